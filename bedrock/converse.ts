@@ -17,7 +17,13 @@ export interface ConverseResponse {
   output: { message: Message };
   /** Such as `end_turn`, `tool_use`, `max_tokens`, `stop_sequence` or `content_filtered`. */
   stopReason: string;
-  usage: { inputTokens: number; outputTokens: number };
+  /** `inputTokens` leaves out those that were read from the cache or written to it. */
+  usage: {
+    inputTokens: number;
+    outputTokens: number;
+    cacheReadInputTokens?: number;
+    cacheWriteInputTokens?: number;
+  };
 }
 
 export interface Message {
@@ -39,8 +45,19 @@ export interface ToolSpec {
   inputSchema: { json: Record<string, unknown> };
 }
 
-/** Anything that answers a Converse request. It fails with an error named as the service's are. */
-export type Model = (request: ConverseRequest, signal?: AbortSignal) => Promise<ConverseResponse>;
+/**
+ * Anything that answers a Converse request. It fails with an error named as the service's are.
+ * One that can stream gives `onText` each piece of its text as it is written, and never its reasoning blocks.
+ */
+export type Model = (
+  request: ConverseRequest,
+  signal?: AbortSignal,
+  onText?: (text: string) => void,
+) => Promise<ConverseResponse>;
+
+export function textMessage(role: Message["role"], text: string): Message {
+  return { role, content: [{ text }] };
+}
 
 export function textOf(content: readonly ContentBlock[]): string {
   return content.flatMap((block) => block.text ?? []).join("\n");

@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
-import type { Caller } from "../functions/turn/protocol";
+import type { Caller } from "../functions/protocol/turn";
 
 export interface LocalRunOptions {
   stack: string;

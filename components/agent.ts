@@ -1,5 +1,5 @@
 import type { Output } from "@pulumi/pulumi";
-import type { TurnLimits } from "../functions/limits";
+import type { TurnLimits } from "../functions/protocol/limits";
 
 /** What a ChatApi stands in front of: a StagedAgent or an ExistingAgent. */
 export interface Agent<Reply = unknown> {

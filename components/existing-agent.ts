@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { COMPONENT_TYPES } from "../bedrock/resource-types";
-import type { TurnLimits } from "../functions/limits";
+import type { TurnLimits } from "../functions/protocol/limits";
 import type { Agent } from "./agent";
 import { createClassicTurn } from "./classic/turn";
 import { accountOf } from "./iam";

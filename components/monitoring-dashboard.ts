@@ -1,4 +1,4 @@
-import { DIMENSIONS, METRIC_NAMESPACE, METRICS, OUTCOME_METRICS } from "../functions/turn/metric-names";
+import { DIMENSIONS, METRIC_NAMESPACE, METRICS, OUTCOME_METRICS } from "../functions/protocol/metric-names";
 
 const PERIOD = 300;
 const WIDTH = 8;

@@ -1,6 +1,6 @@
 import * as aws from "@pulumi/aws";
 import * as pulumi from "@pulumi/pulumi";
-import { DIMENSIONS, METRIC_NAMESPACE, METRICS, OUTCOME_METRICS } from "../functions/turn/metric-names";
+import { DIMENSIONS, METRIC_NAMESPACE, METRICS, OUTCOME_METRICS } from "../functions/protocol/metric-names";
 import { dashboardBody } from "./monitoring-dashboard";
 import { accountWideName } from "./names";
 

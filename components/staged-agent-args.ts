@@ -3,7 +3,7 @@ import type { ZodType } from "zod";
 import type { ParameterDefinition } from "../bedrock/definition";
 import type { StageKey } from "../bedrock/stages";
 import type { Contract } from "../functions/contract/contract";
-import type { TurnLimits } from "../functions/limits";
+import type { TurnLimits } from "../functions/protocol/limits";
 import type { AttributesHook } from "../functions/turn/options";
 import type { Callback } from "./bundle/from-module";
 import type { SchemaFunction } from "./bundle/schema";

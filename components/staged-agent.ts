@@ -1,7 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { COMPONENT_TYPES } from "../bedrock/resource-types";
 import type { StageKey } from "../bedrock/stages";
-import type { TurnLimits } from "../functions/limits";
+import type { TurnLimits } from "../functions/protocol/limits";
 import type { Agent } from "./agent";
 import { deployClassic } from "./classic/deploy";
 import { deployConverse } from "./converse/deploy";

@@ -15,4 +15,4 @@ export { refusalReply } from "./contract/replies";
 
 export type { ToolContext, ToolHandler } from "./tool/context";
 export type { AttributesHook } from "./turn/options";
-export type { Caller, Citation, Outcome, TurnEvent, TurnReply, TurnRequest } from "./turn/protocol";
+export type { Caller, Citation, Outcome, TurnEvent, TurnReply, TurnRequest } from "./protocol/turn";

@@ -1,5 +1,5 @@
 import { isRecord, tryParseJson } from "../bedrock/json";
-import type { Caller } from "./turn/protocol";
+import type { Caller } from "./protocol/turn";
 
 /** The prompt session attribute that tells the model, and tools, what time it is for the user. */
 export const USER_TIME = "user_time";

@@ -2,7 +2,7 @@ import type { IncomingMessage } from "node:http";
 import type { Duplex } from "node:stream";
 import type { Model } from "../bedrock/converse";
 import type { TracePart } from "../bedrock/trace";
-import type { TurnEnd, TurnEvent, TurnRequest } from "../functions/turn/protocol";
+import type { TurnEnd, TurnEvent, TurnRequest } from "../functions/protocol/turn";
 import type { LocalChatApi } from "./gateway/gateway";
 import type { Stubs } from "./setup";
 

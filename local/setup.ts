@@ -1,6 +1,6 @@
 import type { Model } from "../bedrock/converse";
 import type { AgentInput } from "../bedrock/trace";
-import type { Caller } from "../functions/turn/protocol";
+import type { Caller } from "../functions/protocol/turn";
 
 type Awaitable<T> = T | Promise<T>;
 

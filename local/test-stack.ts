@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import type { ConverseRequest, Model } from "../bedrock/converse";
 import type { TracePart } from "../bedrock/trace";
-import type { Caller, TurnError, TurnReply, TurnRequest } from "../functions/turn/protocol";
-import { timelineOf, type Step, type ToolStep } from "../functions/turn/timeline";
+import type { Caller, TurnError, TurnReply, TurnRequest } from "../functions/protocol/turn";
+import { timelineOf, type Step, type ToolStep } from "../functions/protocol/timeline";
 import type { Finding } from "../policies/finding";
 import { deployLocally } from "./deployment";
 import type { LocalDeployment } from "./deployment-types";

@@ -1,5 +1,5 @@
 import { isRecord, tryParseJson } from "../bedrock/json";
-import type { TurnEvent } from "../functions/turn/protocol";
+import type { TurnEvent } from "../functions/protocol/turn";
 import type { OnOutput } from "./lambda/functions";
 
 /** Turns a turn function's output, in whatever pieces it comes, into its events. */

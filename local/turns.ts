@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { TracePart } from "../bedrock/trace";
 import { turnError } from "../functions/turn/errors";
-import type { TurnEnd, TurnError, TurnEvent, TurnRequest } from "../functions/turn/protocol";
+import type { TurnEnd, TurnError, TurnEvent, TurnRequest } from "../functions/protocol/turn";
 import type { LocalAgent, ObservedTurnEvent } from "./deployment-types";
 import { CannotRunError } from "./errors";
 import { parseFunctionName } from "./lambda/function-name";

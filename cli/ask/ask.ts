@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { isRecord, tryParseJson } from "../../bedrock/json";
 import type { TracePart } from "../../bedrock/trace";
-import type { TurnReply } from "../../functions/turn/protocol";
+import type { TurnReply } from "../../functions/protocol/turn";
 import { CannotRunError } from "../../local/errors";
 import { startLocalRun, type LocalRun } from "../local-run";
 import { callerOf, type CallerOptions, type LocalRunOptions } from "../options";

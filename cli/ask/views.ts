@@ -1,6 +1,6 @@
 import type { TracePart } from "../../bedrock/trace";
-import type { TurnReply } from "../../functions/turn/protocol";
-import { TimelineBuilder } from "../../functions/turn/timeline";
+import type { TurnReply } from "../../functions/protocol/turn";
+import { TimelineBuilder } from "../../functions/protocol/timeline";
 import type { LocalRun } from "../local-run";
 import { findingsText } from "../report/findings";
 import { noteText, row, runText } from "../report/run";

@@ -1,4 +1,4 @@
-import type { TurnEvent } from "../../functions/turn/protocol";
+import type { TurnEvent } from "../../functions/protocol/turn";
 
 /** The console's own WebSocket. Traces travel here, and never in chat frames. */
 export const FEED_PATH = "/console/feed";

@@ -5,7 +5,7 @@ import type { Duplex } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
 import { WebSocketServer } from "ws";
 import { isRecord } from "../../bedrock/json";
-import type { Caller } from "../../functions/turn/protocol";
+import type { Caller } from "../../functions/protocol/turn";
 import type { ObservedTurnEvent } from "../../local/deployment-types";
 import type { LocalRun } from "../local-run";
 import { serveAsset } from "./assets";

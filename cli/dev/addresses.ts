@@ -1,5 +1,5 @@
 import type { MessageFrame } from "../../functions/chat/frames";
-import type { Caller } from "../../functions/turn/protocol";
+import type { Caller } from "../../functions/protocol/turn";
 import type { LocalChatApi } from "../../local/gateway/gateway";
 import type { LocalRun } from "../local-run";
 import { noteText, row } from "../report/run";

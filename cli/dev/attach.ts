@@ -1,4 +1,4 @@
-import type { Caller } from "../../functions/turn/protocol";
+import type { Caller } from "../../functions/protocol/turn";
 import type { ObservedTurnEvent } from "../../local/deployment-types";
 import type { LocalRun } from "../local-run";
 import { row } from "../report/run";

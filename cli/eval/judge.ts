@@ -1,4 +1,4 @@
-import type { ToolStep } from "../../functions/turn/timeline";
+import type { ToolStep } from "../../functions/protocol/timeline";
 import { counted, oneLine } from "../report/terminal";
 import type { Expectation, Matcher, Range } from "./cases/schema";
 import { inWords, memberAt, satisfies } from "./match";

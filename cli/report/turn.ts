@@ -1,5 +1,5 @@
-import type { TurnReply } from "../../functions/turn/protocol";
-import type { ModelStep, Step, ToolStep } from "../../functions/turn/timeline";
+import type { TurnReply } from "../../functions/protocol/turn";
+import type { ModelStep, Step, ToolStep } from "../../functions/protocol/timeline";
 import { row } from "./run";
 import { duration, oneLine, printable, printableJson, styled } from "./terminal";
 

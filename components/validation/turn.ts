@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { DEFAULT_LIMITS } from "../../functions/limits";
+import { DEFAULT_LIMITS } from "../../functions/protocol/limits";
 import type { TurnArgs } from "../staged-agent-args";
 import { TURN_GRACE_SECONDS } from "../turn-function";
 import { callback, count, input, options, schemaFunction } from "./values";

@@ -1,4 +1,4 @@
-import type { TurnRequest } from "../turn/protocol";
+import type { TurnRequest } from "../protocol/turn";
 import type { Admission } from "./admission";
 import type { ErrorFrame, FinalFrame } from "./frames";
 import { logFailure } from "./log";

@@ -1,4 +1,4 @@
-import type { Citation, Outcome, TurnErrorCode } from "../turn/protocol";
+import type { Citation, Outcome, TurnErrorCode } from "../protocol/turn";
 
 /** API Gateway closes a connection that carries a longer frame, in either direction. */
 export const MAX_FRAME_BYTES = 32_768;

@@ -1,5 +1,5 @@
 import { isRecord } from "../../bedrock/json";
-import type { Caller } from "../turn/protocol";
+import type { Caller } from "../protocol/turn";
 
 /** Who opened a connection. */
 export interface Identity {

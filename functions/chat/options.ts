@@ -1,4 +1,4 @@
-import type { MessageLimits } from "../limits";
+import type { MessageLimits } from "../protocol/limits";
 
 /** How many turns may start. All are checked before any model is called. */
 export interface ChatLimits {

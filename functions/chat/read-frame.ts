@@ -1,5 +1,5 @@
 import { isRecord, tryParseJson } from "../../bedrock/json";
-import { messageProblem, type MessageLimits } from "../limits";
+import { messageProblem, type MessageLimits } from "../protocol/limits";
 import type { ClientFrame, ErrorFrame } from "./frames";
 
 const ID = /^[\w.:-]{1,128}$/;

@@ -1,4 +1,4 @@
-import type { TurnRequest } from "../turn/protocol";
+import type { TurnRequest } from "../protocol/turn";
 import { failure, finish, type Chat, type Job } from "./chat";
 import type { EndFrame, MessageFrame } from "./frames";
 import type { Identity } from "./identity";

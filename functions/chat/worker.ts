@@ -1,5 +1,5 @@
 import type { TracePart } from "../../bedrock/trace";
-import type { TurnEnd, TurnRequest } from "../turn/protocol";
+import type { TurnEnd, TurnRequest } from "../protocol/turn";
 import { failure, finish, type Chat, type Job } from "./chat";
 import type { FinalFrame } from "./frames";
 import { logFailure } from "./log";

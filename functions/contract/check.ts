@@ -1,4 +1,4 @@
-import { DEFAULT_LIMITS } from "../limits";
+import { DEFAULT_LIMITS } from "../protocol/limits";
 import { fallbackTexts } from "./best-text";
 import type { Contract } from "./contract";
 import { failed, findReply, type Found } from "./find-reply";

@@ -1,6 +1,6 @@
 import { isRecord } from "../../bedrock/json";
-import { DEFAULT_LIMITS, type TurnLimits } from "../limits";
-import type { TurnReply } from "../turn/protocol";
+import { DEFAULT_LIMITS, type TurnLimits } from "../protocol/limits";
+import type { TurnReply } from "../protocol/turn";
 import type { Contract } from "./contract";
 
 /** A reply that fits the schema, and how it came about. */

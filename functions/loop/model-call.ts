@@ -6,9 +6,9 @@ import type { StageTrace } from "../../bedrock/trace";
 import { Refusal } from "./errors";
 import { parse, type Parsed, type ParsedMember } from "./parse";
 import { type PromptInput, renderPrompt } from "./prompt/render";
-import { converseRequest } from "./prompt/request";
+import { converseRequest } from "../model/request";
 import { type Run, timingSince, type Traced } from "./run";
-import { wasFiltered } from "./stop-reasons";
+import { wasFiltered } from "../../bedrock/stop-reasons";
 
 interface ModelCall<Member extends ParsedMember> extends PromptInput {
   traceId: string;

@@ -1,4 +1,4 @@
-import type { TurnLimits } from "../limits";
+import type { TurnLimits } from "../protocol/limits";
 
 export interface LoopOptions {
   /** What traces, parsers and tools are told of the agent. */

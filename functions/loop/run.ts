@@ -3,7 +3,7 @@ import type { Definition, PromptConfiguration } from "../../bedrock/definition";
 import { DRAFT_ALIAS_ID } from "../../bedrock/definition";
 import type { Stage } from "../../bedrock/stages";
 import type { AgentEvent, AgentInput, Timing, Trace } from "../../bedrock/trace";
-import { DEFAULT_LIMITS, type TurnLimits } from "../limits";
+import { DEFAULT_LIMITS, type TurnLimits } from "../protocol/limits";
 import type { LoopOptions } from "./options";
 import type { Ports } from "./ports";
 import { Passages } from "./tools/passages";

@@ -1,4 +1,4 @@
-import type { Caller } from "../turn/protocol";
+import type { Caller } from "../protocol/turn";
 
 /** What a tool's handler is given beside its arguments. The model can set none of it. */
 export interface ToolContext<Env extends string = string, Secret extends string = string> {

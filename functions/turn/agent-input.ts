@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import type { AgentInput } from "../../bedrock/trace";
 import { toSessionAttributes, USER_TIME } from "../session-attributes";
 import type { AttributesHook } from "./options";
-import type { TurnRequest } from "./protocol";
+import type { TurnRequest } from "../protocol/turn";
 import { userTime } from "./user-time";
 
 /** The caller is part of both ids, so no choice of conversation id leads into someone else's. */

@@ -1,6 +1,6 @@
 import { isRecord } from "../../bedrock/json";
 import type { Attribution, RetrievedReference } from "../../bedrock/trace";
-import type { Citation } from "./protocol";
+import type { Citation } from "../protocol/turn";
 
 export function citationsOf(citations: Attribution["citations"]): Citation[] {
   return citations

@@ -1,4 +1,4 @@
-import type { TurnError, TurnErrorCode } from "./protocol";
+import type { TurnError, TurnErrorCode } from "../protocol/turn";
 
 const MESSAGES = {
   throttled: "The service is busy. Try again shortly.",

@@ -2,7 +2,7 @@ import type { Writable } from "node:stream";
 import { logEntry } from "./log";
 import { publishMetrics } from "./metrics";
 import type { TurnOptions } from "./options";
-import type { TurnEvent } from "./protocol";
+import type { TurnEvent } from "../protocol/turn";
 import { runTurn, type Source } from "./turn";
 
 export type TurnHandler = (

@@ -1,7 +1,7 @@
 import { InvokeWithResponseStreamCommand, type LambdaClient } from "@aws-sdk/client-lambda";
 import type { TracePart } from "../../bedrock/trace";
 import { turnError } from "./errors";
-import type { TurnEnd, TurnEvent, TurnRequest } from "./protocol";
+import type { TurnEnd, TurnEvent, TurnRequest } from "../protocol/turn";
 
 /** Runs one turn on a turn function. It never rejects: a function that dies ends in an error event. */
 export async function invokeTurn(

@@ -1,7 +1,7 @@
 import { DependencyFailed } from "../loop/errors";
 import { idsOf } from "./agent-input";
 import type { TurnOptions } from "./options";
-import type { Step } from "./timeline";
+import type { Step } from "../protocol/timeline";
 import type { TurnRecord } from "./turn";
 
 /** Errors whose messages are about the deployment. Any other may quote a user, a model or a tool. */

@@ -1,7 +1,7 @@
 import { Metrics, MetricUnit } from "@aws-lambda-powertools/metrics";
 import { STAGES } from "../../bedrock/stages";
-import { DIMENSIONS, METRIC_NAMESPACE, METRICS, OUTCOME_METRICS } from "./metric-names";
-import type { ModelStep } from "./timeline";
+import { DIMENSIONS, METRIC_NAMESPACE, METRICS, OUTCOME_METRICS } from "../protocol/metric-names";
+import type { ModelStep } from "../protocol/timeline";
 import type { TurnRecord } from "./turn";
 
 type Spent = Pick<ModelStep, "stage" | "inputTokens" | "outputTokens" | "ms">;

@@ -1,6 +1,6 @@
 import type { Contract } from "../contract/contract";
-import type { TurnLimits } from "../limits";
-import type { Caller } from "./protocol";
+import type { TurnLimits } from "../protocol/limits";
+import type { Caller } from "../protocol/turn";
 
 /** Adds prompt session attributes to a turn. ORCHESTRATION's prompt shows them, and tools receive them. */
 export type AttributesHook = (turn: {

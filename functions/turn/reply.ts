@@ -4,11 +4,11 @@ import { fallbackTexts } from "../contract/best-text";
 import { checkContract } from "../contract/check";
 import type { Contract, ToolResult } from "../contract/contract";
 import { type CheckedReply, fallbackReply, isOversized, refusalReply } from "../contract/replies";
-import type { TurnLimits } from "../limits";
+import type { TurnLimits } from "../protocol/limits";
 import { citationsOf } from "./citations";
 import type { TurnOptions } from "./options";
-import type { Caller, TurnReply } from "./protocol";
-import type { Timeline } from "./timeline";
+import type { Caller, TurnReply } from "../protocol/turn";
+import type { Timeline } from "../protocol/timeline";
 import type { Watch } from "./watch";
 
 /** Gives an agent with no contract the same refusals and fallbacks. */

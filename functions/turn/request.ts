@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { type MessageLimits, messageProblem } from "../limits";
-import type { TurnRequest } from "./protocol";
+import { type MessageLimits, messageProblem } from "../protocol/limits";
+import type { TurnRequest } from "../protocol/turn";
 import { isTimeZone } from "./user-time";
 
 const MAX_ID_LENGTH = 2048;

@@ -4,10 +4,10 @@ import { endingInput, messageInput } from "./agent-input";
 import { Deadline } from "./deadline";
 import { turnError } from "./errors";
 import type { TurnOptions } from "./options";
-import type { TurnEnd, TurnRequest } from "./protocol";
+import type { TurnEnd, TurnRequest } from "../protocol/turn";
 import { replyTo } from "./reply";
 import { readRequest } from "./request";
-import type { Timeline } from "./timeline";
+import type { Timeline } from "../protocol/timeline";
 import { Watch } from "./watch";
 
 /** Where a turn's events come from: InvokeAgent, or the loop. */

@@ -1,9 +1,9 @@
 import type { AgentEvent, Attribution, Trace } from "../../bedrock/trace";
-import type { TurnLimits } from "../limits";
+import type { TurnLimits } from "../protocol/limits";
 import { onlyMasks } from "../loop/guardrail-verdict";
-import { wasFiltered } from "../loop/stop-reasons";
+import { wasFiltered } from "../../bedrock/stop-reasons";
 import { decodeOutput, ranOutOfTokens } from "../parser/output";
-import { type Timeline, TimelineBuilder } from "./timeline";
+import { type Timeline, TimelineBuilder } from "../protocol/timeline";
 
 /** Follows a turn's events, and so learns what neither runtime says outright: a refusal, or a limit passed. */
 export class Watch {

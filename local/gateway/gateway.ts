@@ -3,7 +3,7 @@ import type { Duplex } from "node:stream";
 import { WebSocketServer } from "ws";
 import { MAX_FRAME_BYTES } from "../../functions/chat/frames";
 import { TOKEN_PARAMETER } from "../../functions/chat/options";
-import type { Caller } from "../../functions/turn/protocol";
+import type { Caller } from "../../functions/protocol/turn";
 import { CannotRunError } from "../errors";
 import type { Stubs } from "../setup";
 import type { Stack } from "../stack";

@@ -1,6 +1,6 @@
 import { generateKeyPairSync, sign, type KeyPairKeyObjectResult } from "node:crypto";
 import { discoveryUrl, type JwtSettings } from "../../functions/chat/options";
-import type { Caller } from "../../functions/turn/protocol";
+import type { Caller } from "../../functions/protocol/turn";
 import { entryOf, type Stubs } from "../setup";
 
 type Services = NonNullable<Stubs["services"]>;

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { ActionGroup } from "../../bedrock/definition";
 import { decodeOutput } from "../../functions/parser/output";
-import { timelineOf } from "../../functions/turn/timeline";
+import { timelineOf } from "../../functions/protocol/timeline";
 import { runTurn } from "../../functions/turn/turn";
 import {
   agent,

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { replySchema } from "../../functions/news/reply";
 import { decodeOutput } from "../../functions/parser/output";
-import { timelineOf, type ModelStep, type Step } from "../../functions/turn/timeline";
+import { timelineOf, type ModelStep, type Step } from "../../functions/protocol/timeline";
 import { selectModel } from "../../local/models/select";
 import { loadStack, type Model, type Script } from "../../local/testing";
 import { bedrockStages, ROOT } from "../support/command";

@@ -1,5 +1,5 @@
 import { isRecord } from "../../../bedrock/json";
-import type { ModelStep, Step } from "../../../functions/turn/timeline";
+import type { ModelStep, Step } from "../../../functions/protocol/timeline";
 
 /** More than a row can show. The rest is in the open step. */
 const MAX_LENGTH = 200;

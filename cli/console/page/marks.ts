@@ -1,4 +1,4 @@
-import type { Outcome } from "../../../functions/turn/protocol";
+import type { Outcome } from "../../../functions/protocol/turn";
 import { element } from "./dom";
 
 export type Mark = Outcome | "reprompted" | "failed" | "running";

@@ -1,6 +1,6 @@
 import { isRecord, tryParseJson } from "../../../bedrock/json";
 import { decodeOutput } from "../../../functions/parser/output";
-import type { ModelStep, Step, ToolStep } from "../../../functions/turn/timeline";
+import type { ModelStep, Step, ToolStep } from "../../../functions/protocol/timeline";
 import { element, type Child } from "./dom";
 
 /** What a step opens to. */

@@ -1,4 +1,4 @@
-import type { Step } from "../../../functions/turn/timeline";
+import type { Step } from "../../../functions/protocol/timeline";
 import { byId, element, fill, labelled, type Child } from "./dom";
 import { gistOf } from "./gist";
 import { badge, callout, type Mark } from "./marks";

@@ -1,6 +1,6 @@
 import { ChatError, type ReplyFrame } from "../../../client";
-import type { TurnEnd, TurnEvent } from "../../../functions/turn/protocol";
-import { TimelineBuilder, type Step } from "../../../functions/turn/timeline";
+import type { TurnEnd, TurnEvent } from "../../../functions/protocol/turn";
+import { TimelineBuilder, type Step } from "../../../functions/protocol/timeline";
 import type { Mark } from "./marks";
 
 /** One message and all that came of it. The chat API gives its result, and the feed gives the rest. */

@@ -1,4 +1,4 @@
-import type { Caller } from "../../../functions/turn/protocol";
+import type { Caller } from "../../../functions/protocol/turn";
 import type { CaseFile, Expectation } from "./schema";
 
 /** One conversation, with the file's defaults applied. */

@@ -1,5 +1,5 @@
 import { BedrockAgentRuntimeClient } from "@aws-sdk/client-bedrock-agent-runtime";
-import { DEFAULT_LIMITS } from "../../../functions/limits";
+import { DEFAULT_LIMITS } from "../../../functions/protocol/limits";
 import { messageInput } from "../../../functions/turn/agent-input";
 import { classicSource } from "../../../functions/turn/classic";
 import { Watch } from "../../../functions/turn/watch";

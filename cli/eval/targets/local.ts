@@ -1,6 +1,6 @@
 import type { Definition } from "../../../bedrock/definition";
 import { COMPONENT_TYPES } from "../../../bedrock/resource-types";
-import { TimelineBuilder } from "../../../functions/turn/timeline";
+import { TimelineBuilder } from "../../../functions/protocol/timeline";
 import { AWS_TYPES, descendantsOf, ofType } from "../../../local/resource";
 import { definitionOf } from "../../../local/services/classic-definition";
 import type { LocalRun } from "../../local-run";

@@ -1,6 +1,6 @@
 import { tryParseJson } from "../../../bedrock/json";
-import type { Timeline } from "../../../functions/turn/timeline";
-import type { Outcome, TurnRequest } from "../../../functions/turn/protocol";
+import type { Timeline } from "../../../functions/protocol/timeline";
+import type { Outcome, TurnRequest } from "../../../functions/protocol/turn";
 
 /** A raw reply has met no contract, so it is only `json` or `text`. */
 export type ObservedOutcome = Outcome | "json" | "text" | "error";

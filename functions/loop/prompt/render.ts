@@ -1,7 +1,8 @@
-import type { Message } from "../../../bedrock/converse";
+import { type Message, textMessage } from "../../../bedrock/converse";
 import type { PromptConfiguration } from "../../../bedrock/definition";
 import { PLACEHOLDERS } from "../../../bedrock/placeholders";
 import { parseTemplate, SCRATCHPAD, type TemplateMessage } from "../../../bedrock/template";
+import type { Prompt } from "../../model/request";
 import { ValidationFailed } from "../errors";
 import type { PastTurn } from "../store/history";
 import { escapeFor } from "./markup";
@@ -15,12 +16,6 @@ export interface PromptInput {
   scratchpad?: readonly Message[];
   /** Goes after the template's last user message. */
   followUp?: readonly Message[];
-}
-
-export interface Prompt {
-  system?: string;
-  /** They alternate and hold no blank text. A last one from the assistant is a prefill. */
-  messages: Message[];
 }
 
 /** Fills a template in one pass after parsing it, so that no value is read as JSON or as a placeholder. */
@@ -53,10 +48,6 @@ export function renderPrompt(stage: PromptConfiguration, input: PromptInput): Pr
   });
   const filled = fill(system);
   return { system: filled.trim() ? filled : undefined, messages: alternating(messages) };
-}
-
-export function textMessage(role: Message["role"], text: string): Message {
-  return { role, content: [{ text }] };
 }
 
 function partsOf(stage: PromptConfiguration): { system: string; parts: TemplateMessage[] } {

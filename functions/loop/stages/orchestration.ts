@@ -10,7 +10,7 @@ import { callModel } from "../model-call";
 import { orchestrationValues } from "../prompt/question-values";
 import { Scratchpad } from "../prompt/scratchpad";
 import { type Run, timingSince, type Traced } from "../run";
-import { wasMalformed } from "../stop-reasons";
+import { wasMalformed } from "../../../bedrock/stop-reasons";
 import type { PastTurn } from "../store/history";
 import { type Call, callsIn } from "../tools/calls";
 import { specOf } from "../tools/catalog";

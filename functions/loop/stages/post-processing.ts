@@ -1,8 +1,7 @@
-import { type Message, textOf } from "../../../bedrock/converse";
+import { type Message, textMessage, textOf } from "../../../bedrock/converse";
 import type { PromptConfiguration } from "../../../bedrock/definition";
 import { guard } from "../guardrail";
 import { callModel } from "../model-call";
-import { textMessage } from "../prompt/render";
 import { plain, toolResults } from "../prompt/values";
 import type { Run, Traced } from "../run";
 import type { AnswerPart } from "../tools/passages";

@@ -1,5 +1,5 @@
 import type { Message } from "../../../bedrock/converse";
-import type { TurnLimits } from "../../limits";
+import type { TurnLimits } from "../../protocol/limits";
 import { daysFromNow, keyAfter, type RecordStore } from "./record-store";
 
 export interface PastTurn {

@@ -1,5 +1,5 @@
 import type { Observed } from "../../../cli/eval/targets/target";
-import type { Step } from "../../../functions/turn/timeline";
+import type { Step } from "../../../functions/protocol/timeline";
 
 export function call(name: string, given: Record<string, string>): Step {
   return { kind: "tool", name, arguments: given, ms: 5 };

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { argumentProblems } from "../../../components/chat-api/args";
-import { DEFAULT_LIMITS } from "../../../functions/limits";
+import { DEFAULT_LIMITS } from "../../../functions/protocol/limits";
 
 const agent = { turnFunctionArn: "arn", limits: DEFAULT_LIMITS };
 const jwt = { issuer: "https://id.example.com", audience: "shop" };

@@ -5,7 +5,7 @@ import { MAX_FRAME_BYTES } from "../../../functions/chat/frames";
 import { identityOf } from "../../../functions/chat/identity";
 import { readFrame } from "../../../functions/chat/read-frame";
 import { writeFrame } from "../../../functions/chat/write-frame";
-import { DEFAULT_LIMITS } from "../../../functions/limits";
+import { DEFAULT_LIMITS } from "../../../functions/protocol/limits";
 
 describe("readFrame", () => {
   const good = { type: "message", requestId: "r1", conversationId: "c1", message: "hi" };

@@ -8,8 +8,8 @@ import { Requests } from "../../../functions/chat/requests";
 import { createRouter } from "../../../functions/chat/router";
 import { Table } from "../../../functions/chat/table";
 import { createRecovery, createWorker, type RunTurn } from "../../../functions/chat/worker";
-import { DEFAULT_LIMITS } from "../../../functions/limits";
-import type { TurnReply, TurnRequest } from "../../../functions/turn/protocol";
+import { DEFAULT_LIMITS } from "../../../functions/protocol/limits";
+import type { TurnReply, TurnRequest } from "../../../functions/protocol/turn";
 
 export function replyOf(text: string): TurnReply {
   return { type: "reply", reply: { text }, text, outcome: "valid", reasons: [], citations: [], counts: {} };

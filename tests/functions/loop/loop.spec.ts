@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { parseEvent } from "../../../functions/parser/built-in";
-import { timelineOf } from "../../../functions/turn/timeline";
+import { timelineOf } from "../../../functions/protocol/timeline";
 import {
   agent,
   ask,

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { renderPrompt } from "../../../functions/loop/prompt/render";
-import { converseRequest } from "../../../functions/loop/prompt/request";
+import { converseRequest } from "../../../functions/model/request";
 import { attributeLines, plain } from "../../../functions/loop/prompt/values";
 import { stage, template } from "./fixture";
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Definition } from "../../../bedrock/definition";
 import type { Contract } from "../../../functions/contract/contract";
-import { DEFAULT_LIMITS } from "../../../functions/limits";
+import { DEFAULT_LIMITS } from "../../../functions/protocol/limits";
 import type { Ports } from "../../../functions/loop/ports";
 import { converseSource } from "../../../functions/turn/converse";
 import type { ConverseTurnOptions } from "../../../functions/turn/options";

@@ -1,7 +1,18 @@
-import { type ConverseRequest, type Message, textOf, type ToolSpec } from "../../../bedrock/converse";
-import type { PromptConfiguration } from "../../../bedrock/definition";
-import { acceptedBy, modelTraits, topKField } from "../../../bedrock/models";
-import { type Prompt, textMessage } from "./render";
+import {
+  type ConverseRequest,
+  type Message,
+  textMessage,
+  textOf,
+  type ToolSpec,
+} from "../../bedrock/converse";
+import type { PromptConfiguration } from "../../bedrock/definition";
+import { acceptedBy, modelTraits, topKField } from "../../bedrock/models";
+
+export interface Prompt {
+  system?: string;
+  /** They alternate and hold no blank text. A last one from the assistant is a prefill. */
+  messages: Message[];
+}
 
 /** Left unset, Converse reserves the model's whole output length against the account's quota. */
 const DEFAULT_MAX_TOKENS = 2048;

@@ -1,4 +1,4 @@
-import type { Outcome } from "./protocol";
+import type { Outcome } from "./turn";
 
 export const METRIC_NAMESPACE = "BedrockStages";
 
