@@ -1,4 +1,4 @@
-import type { Stage } from "./stages";
+import type { PromptConfiguration } from "./prompt-configuration";
 
 /**
  * An agent as plain data, in the shape of a CreateAgent request with its action groups inline.
@@ -13,27 +13,6 @@ export interface Definition {
   knowledgeBases: KnowledgeBase[];
   guardrailConfiguration?: { guardrailIdentifier: string; guardrailVersion: string };
   memoryConfiguration?: { storageDays: number; maxRecentSessions: number };
-}
-
-export interface PromptConfiguration {
-  promptType: Stage;
-  promptState: "ENABLED" | "DISABLED";
-  promptCreationMode: "OVERRIDDEN";
-  parserMode: "OVERRIDDEN" | "DEFAULT";
-  basePromptTemplate: string;
-  inferenceConfiguration: InferenceConfiguration;
-  /** Converse only: this stage's own model. */
-  foundationModel?: string;
-  /** Converse only: the JSON Schema, as text, that the model's output is constrained to. */
-  outputSchema?: string;
-}
-
-export interface InferenceConfiguration {
-  temperature?: number;
-  topP?: number;
-  topK?: number;
-  maximumLength?: number;
-  stopSequences?: string[];
 }
 
 export interface ActionGroup {

@@ -1,4 +1,4 @@
-import type { InferenceConfiguration } from "./definition";
+import type { InferenceConfiguration } from "./prompt-configuration";
 
 /** What a model takes. For a model that is not known here, nothing is assumed to be refused. */
 export interface ModelTraits {

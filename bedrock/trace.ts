@@ -1,5 +1,5 @@
 import type { Parameter } from "./action-group-wire";
-import type { InferenceConfiguration } from "./definition";
+import type { InferenceConfiguration } from "./prompt-configuration";
 
 /** One trace event of an InvokeAgent stream, as JSON. The service may leave out nearly any field. */
 export interface TracePart {

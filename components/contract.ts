@@ -2,7 +2,7 @@ import type { Contract } from "../functions/contract/contract";
 import { DEFAULT_FALLBACK_TEXT, DEFAULT_REFUSAL_TEXT } from "../functions/contract/replies";
 import { BundledSchema } from "./bundle/schema";
 import { refuseProblems } from "./errors";
-import type { ContractArgs } from "./staged-agent-args";
+import type { ContractArgs } from "./contract-args";
 
 export type BundledContract = Omit<ContractArgs<unknown>, "schema"> & { schema: BundledSchema };
 

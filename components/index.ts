@@ -2,6 +2,7 @@ export type { Agent, ReplyOf } from "./agent";
 export { type Callback, fromModule } from "./bundle/from-module";
 export type { SchemaFunction } from "./bundle/schema";
 export { ChatApi, type ChatApiArgs } from "./chat-api/chat-api";
+export type { ContractArgs } from "./contract-args";
 export { ExistingAgent, type ExistingAgentArgs } from "./existing-agent";
 export type { Permission } from "./iam";
 export type { VpcArgs } from "./lambda";

@@ -1,4 +1,5 @@
-import type { Definition, PromptConfiguration } from "../../bedrock/definition";
+import type { Definition } from "../../bedrock/definition";
+import type { PromptConfiguration } from "../../bedrock/prompt-configuration";
 import { parseTemplate } from "../../bedrock/template";
 import { specOf, toolsOf } from "../../functions/loop/tools/catalog";
 

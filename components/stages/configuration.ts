@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import type { PromptConfiguration } from "../../bedrock/definition";
+import type { PromptConfiguration } from "../../bedrock/prompt-configuration";
 import { STAGE_KEYS, STAGES, type StageKey } from "../../bedrock/stages";
 import type { StagedAgentArgs } from "../staged-agent-args";
 import type { PromptTemplate, StageArgs } from "./args";

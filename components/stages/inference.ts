@@ -1,4 +1,4 @@
-import type { InferenceConfiguration } from "../../bedrock/definition";
+import type { InferenceConfiguration } from "../../bedrock/prompt-configuration";
 import { acceptedBy, modelTraits } from "../../bedrock/models";
 import type { StageKey } from "../../bedrock/stages";
 import type { InferenceArgs } from "./args";

@@ -2,19 +2,14 @@ import * as z from "zod";
 import { DEFAULT_LIMITS } from "../../functions/protocol/limits";
 import type { TurnArgs } from "../staged-agent-args";
 import { TURN_GRACE_SECONDS } from "../turn-function";
-import { callback, count, input, options, schemaFunction } from "./values";
+import { CONTRACT } from "./contract";
+import { callback, count, input, options } from "./values";
 
 const MAX_LAMBDA_SECONDS = 900;
 
 /** The shape of `TurnArgs`. */
 export const TURN_SHAPE = {
-  contract: options({
-    schema: schemaFunction,
-    fallback: callback,
-    refusalText: z.string().optional(),
-    review: callback.optional(),
-    text: callback.optional(),
-  }).optional(),
+  contract: CONTRACT.optional(),
   attributes: callback.optional(),
   limits: options({
     ...Object.fromEntries(Object.keys(DEFAULT_LIMITS).map((limit) => [limit, count])),

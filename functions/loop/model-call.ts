@@ -1,5 +1,5 @@
 import type { ConverseRequest, ConverseResponse, ToolSpec } from "../../bedrock/converse";
-import type { PromptConfiguration } from "../../bedrock/definition";
+import type { PromptConfiguration } from "../../bedrock/prompt-configuration";
 import { acceptedBy } from "../../bedrock/models";
 import type { Stage } from "../../bedrock/stages";
 import type { StageTrace } from "../../bedrock/trace";

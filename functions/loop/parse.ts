@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { PromptConfiguration } from "../../bedrock/definition";
+import type { PromptConfiguration } from "../../bedrock/prompt-configuration";
 import type { ParserEvent, ParserResponse } from "../../bedrock/parser-wire";
 import { parseEvent } from "../parser/built-in";
 import { DependencyFailed, ValidationFailed } from "./errors";

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
-import type { Definition, PromptConfiguration } from "../../bedrock/definition";
+import type { Definition } from "../../bedrock/definition";
+import type { PromptConfiguration } from "../../bedrock/prompt-configuration";
 import { DRAFT_ALIAS_ID } from "../../bedrock/definition";
 import type { Stage } from "../../bedrock/stages";
 import type { AgentEvent, AgentInput, Timing, Trace } from "../../bedrock/trace";

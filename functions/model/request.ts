@@ -5,7 +5,7 @@ import {
   textOf,
   type ToolSpec,
 } from "../../bedrock/converse";
-import type { PromptConfiguration } from "../../bedrock/definition";
+import type { PromptConfiguration } from "../../bedrock/prompt-configuration";
 import { acceptedBy, modelTraits, topKField } from "../../bedrock/models";
 
 export interface Prompt {

@@ -1,5 +1,5 @@
 import { type Message, textMessage } from "../../../bedrock/converse";
-import type { PromptConfiguration } from "../../../bedrock/definition";
+import type { PromptConfiguration } from "../../../bedrock/prompt-configuration";
 import { PLACEHOLDERS } from "../../../bedrock/placeholders";
 import { parseTemplate, SCRATCHPAD, type TemplateMessage } from "../../../bedrock/template";
 import type { Prompt } from "../../model/request";

@@ -1,4 +1,4 @@
-import type { PromptConfiguration } from "../../../bedrock/definition";
+import type { PromptConfiguration } from "../../../bedrock/prompt-configuration";
 import type { TopicSummary } from "../../../bedrock/parser-wire";
 import { Refusal } from "../errors";
 import { callModel } from "../model-call";

@@ -1,5 +1,5 @@
 import { type ConverseResponse, textOf } from "../../../bedrock/converse";
-import type { PromptConfiguration } from "../../../bedrock/definition";
+import type { PromptConfiguration } from "../../../bedrock/prompt-configuration";
 import type { OrchestrationResponse, TopicSummary } from "../../../bedrock/parser-wire";
 import { SCRATCHPAD } from "../../../bedrock/template";
 import type { Observation } from "../../../bedrock/trace";

@@ -1,5 +1,5 @@
 import { type Message, textMessage, textOf } from "../../../bedrock/converse";
-import type { PromptConfiguration } from "../../../bedrock/definition";
+import type { PromptConfiguration } from "../../../bedrock/prompt-configuration";
 import { guard } from "../guardrail";
 import { callModel } from "../model-call";
 import { plain, toolResults } from "../prompt/values";

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import type { ContentBlock, ConverseRequest, ConverseResponse } from "../../../bedrock/converse";
-import type { Definition, PromptConfiguration } from "../../../bedrock/definition";
+import type { Definition } from "../../../bedrock/definition";
+import type { PromptConfiguration } from "../../../bedrock/prompt-configuration";
 import type { Stage } from "../../../bedrock/stages";
 import type { AgentEvent, AgentInput } from "../../../bedrock/trace";
 import { type LoopOptions, runLoop } from "../../../functions/loop/loop";
