@@ -1,5 +1,6 @@
 import type { Parameter } from "./action-group-wire";
 import type { InferenceConfiguration } from "./prompt-configuration";
+import type { RetrievedReference } from "./retrieval";
 
 /** One trace event of an InvokeAgent stream, as JSON. The service may leave out nearly any field. */
 export interface TracePart {
@@ -75,12 +76,6 @@ export interface Timing {
   endTime?: string;
   totalTimeMs?: number;
   clientRequestId?: string;
-}
-
-export interface RetrievedReference {
-  content?: { text?: string };
-  location?: Record<string, unknown>;
-  metadata?: Record<string, unknown>;
 }
 
 export interface Attribution {

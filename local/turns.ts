@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { TracePart } from "../bedrock/trace";
-import { turnError } from "../functions/turn/errors";
+import { turnError } from "../functions/turn/turn-error";
 import type { TurnEnd, TurnError, TurnEvent, TurnRequest } from "../functions/protocol/turn";
 import type { LocalAgent, ObservedTurnEvent } from "./deployment-types";
 import { CannotRunError } from "./errors";

@@ -26,7 +26,7 @@ const HANDLERS = {
   worker(chat: Chat) {
     // A second attempt could run the turn twice.
     const lambda = new LambdaClient({ maxAttempts: 1 });
-    return createWorker(chat, (turn, onTrace) => invokeTurn(lambda, setting("turn"), turn, onTrace));
+    return createWorker(chat, (turn, onEvent) => invokeTurn(lambda, setting("turn"), turn, { onEvent }));
   },
   recovery: createRecovery,
 } satisfies Record<ChatRole, unknown>;

@@ -1,14 +1,16 @@
-import { STAGES } from "../../bedrock/stages";
-import type { TracePart } from "../../bedrock/trace";
+import type { Stage } from "../../bedrock/stages";
+import type { AgentEvent } from "../protocol/events";
 import type { Progress } from "./frames";
 
-/** All that a client may learn from a trace: which step has begun. No prompt, argument or output. */
-export function progressOf({ trace }: TracePart): Progress | undefined {
-  if (trace.preProcessingTrace?.modelInvocationInput) return { step: "preProcessing" };
-  if (trace.postProcessingTrace?.modelInvocationInput) return { step: "postProcessing" };
-  const { modelInvocationInput: model, invocationInput: call } = trace.orchestrationTrace ?? {};
-  if (model && model.type !== STAGES.knowledgeBase) return { step: "orchestration" };
-  if (call?.knowledgeBaseLookupInput) return { step: "knowledgeBase" };
-  const action = call?.actionGroupInvocationInput;
-  return action && { step: "tool", tool: action.function ?? action.actionGroupName ?? "" };
+const STEPS: Partial<Record<Stage, Progress>> = {
+  PRE_PROCESSING: { step: "preProcessing" },
+  ORCHESTRATION: { step: "orchestration" },
+  POST_PROCESSING: { step: "postProcessing" },
+};
+
+/** Which step has begun. A client learns no prompt, argument or output from it. */
+export function progressOf(event: AgentEvent): Progress | undefined {
+  if (event.type === "modelCall") return STEPS[event.stage];
+  if (event.type !== "toolCall") return undefined;
+  return event.kind === "tool" ? { step: "tool", tool: event.name } : { step: "knowledgeBase" };
 }

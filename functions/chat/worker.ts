@@ -1,4 +1,4 @@
-import type { TracePart } from "../../bedrock/trace";
+import type { AgentEvent, OnEvent } from "../protocol/events";
 import type { TurnEnd, TurnRequest } from "../protocol/turn";
 import { failure, finish, type Chat, type Job } from "./chat";
 import type { FinalFrame } from "./frames";
@@ -6,7 +6,7 @@ import { logFailure } from "./log";
 import { progressOf } from "./progress";
 import type { Ticket } from "./requests";
 
-export type RunTurn = (turn: TurnRequest, onTrace: (trace: TracePart) => Promise<void>) => Promise<TurnEnd>;
+export type RunTurn = (turn: TurnRequest, onEvent: OnEvent) => Promise<TurnEnd>;
 
 /** Runs one turn, and tells the client how it goes. Lambda may deliver a job twice, or late. */
 export function createWorker(chat: Chat, runTurn: RunTurn) {
@@ -17,7 +17,10 @@ export function createWorker(chat: Chat, runTurn: RunTurn) {
       await finish(chat, ticket, failure("timeout", ticket.requestId));
       return;
     }
-    const end = await runTurn(turn, progressReporter(chat, ticket, record.connectionId));
+    const report = progressReporter(chat, ticket, record.connectionId);
+    let reported = Promise.resolve();
+    const end = await runTurn(turn, (event) => void (reported = reported.then(() => report(event))));
+    await reported;
     if (end.type === "error") logFailure(`turn ${end.code}`, end.detail ?? "", ticket.requestId);
     await finish(chat, ticket, finalFrame(ticket, end));
   };
@@ -33,8 +36,8 @@ export function createRecovery(chat: Chat) {
 
 function progressReporter(chat: Chat, ticket: Ticket, firstConnectionId: string) {
   let connectionId = firstConnectionId;
-  return async (trace: TracePart): Promise<void> => {
-    const progress = progressOf(trace);
+  return async (event: AgentEvent): Promise<void> => {
+    const progress = progressOf(event);
     if (!progress) return;
     const frame = { type: "progress", requestId: ticket.requestId, ...progress } as const;
     if (await chat.send(connectionId, frame)) return;
@@ -50,6 +53,7 @@ function progressReporter(chat: Chat, ticket: Ticket, firstConnectionId: string)
 function finalFrame({ requestId, conversationId }: Ticket, end: TurnEnd): FinalFrame {
   if (end.type === "error") return { type: "error", requestId, code: end.code, message: end.message };
   if (end.type === "ended") return { type: "ended", requestId, conversationId };
+  if (end.type === "paused") return failure("failed", requestId);
   const { reply, text, outcome, citations } = end;
   return { type: "reply", requestId, conversationId, reply, text, outcome, citations };
 }

@@ -8,7 +8,7 @@ import {
 import { InvokeCommand, LambdaClient } from "@aws-sdk/client-lambda";
 import type { ConverseResponse } from "../../bedrock/converse";
 import { tryParseJson } from "../../bedrock/json";
-import type { RetrievedReference } from "../../bedrock/trace";
+import type { RetrievedReference } from "../../bedrock/retrieval";
 import type { Ports } from "./ports";
 
 interface ClientConfig {

@@ -1,5 +1,5 @@
 import type { Model } from "../../bedrock/converse";
-import type { RetrievedReference } from "../../bedrock/trace";
+import type { RetrievedReference } from "../../bedrock/retrieval";
 import type { RecordStore } from "./store/record-store";
 
 /** Everything outside itself that the loop uses. */

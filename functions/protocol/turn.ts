@@ -11,14 +11,44 @@ export interface TurnRequest {
   caller: Caller;
   /** Any text. It names a conversation among this caller's only. */
   conversationId: string;
-  /** May be left out only to end the conversation. */
+  /** May be left out to end the conversation, or for `answers`, `cancel` or `erase`. */
   message?: string;
+  /** Resumes the conversation's paused turn. Every call that it waits for needs one. */
+  answers?: Answer[];
+  /** The caller's own name for this request, by which it can be cancelled. */
+  requestId?: string;
+  /** Stops the running turn that has this `requestId`. Converse only. */
+  cancel?: string;
+  /** Deletes this conversation's history and its summary. With `memory`, all the caller's summaries go too. */
+  erase?: "conversation" | "memory";
+  /** Asks for drafts, among the events. */
+  stream?: boolean;
+  /** What is streamed before the end. @default ["traces"] */
+  report?: ("events" | "traces")[];
   /** Ends the conversation, after the message if there is one. */
   endConversation?: boolean;
   /** An IANA name. @default "UTC" */
   timeZone?: string;
   /** An ISO time that stands in for the clock. */
   now?: string;
+}
+
+/** Approves or denies a call, or gives the result of one that the client ran. */
+export type Answer = { id: string; approved: boolean; reason?: string } | { id: string; result: unknown };
+
+export interface PausedCall {
+  id: string;
+  tool: string;
+  arguments: Record<string, unknown>;
+  needs: "approval" | "result";
+}
+
+/** The turn waits for `answers`. Nothing runs in the meantime. */
+export interface TurnPaused {
+  type: "paused";
+  /** An ISO time. After it, the calls count as denied. */
+  expiresAt: string;
+  calls: PausedCall[];
 }
 
 export type Outcome = "valid" | "mended" | "refused" | "fallback";
@@ -43,7 +73,7 @@ export interface TurnReply<Reply = unknown> {
   counts: Record<string, number>;
 }
 
-export type TurnErrorCode = "invalid_request" | "throttled" | "timeout" | "failed";
+export type TurnErrorCode = "invalid_request" | "throttled" | "timeout" | "failed" | "cancelled";
 
 /** The turn gave no reply, for a cause other than what the model said. */
 export interface TurnError {
@@ -60,7 +90,8 @@ export interface TurnEnded {
   type: "ended";
 }
 
-export type TurnEnd = TurnReply | TurnError | TurnEnded;
+export type TurnEnd = TurnReply | TurnPaused | TurnError | TurnEnded;
 
-/** The turn function streams these, one JSON text a line: traces as they happen, then one end. */
-export type TurnEvent = { type: "trace"; trace: TracePart } | TurnEnd;
+/** The turn function streams these, one JSON text a line: traces as they happen, then one end.
+ * An agent with approvals or client tools may also end in a `TurnPaused`. */
+export type TurnEvent = { type: "trace"; trace: TracePart } | TurnReply | TurnError | TurnEnded;

@@ -1,5 +1,6 @@
 import { isRecord } from "../../bedrock/json";
-import type { Attribution, RetrievedReference } from "../../bedrock/trace";
+import type { RetrievedReference } from "../../bedrock/retrieval";
+import type { Attribution } from "../../bedrock/trace";
 import type { Citation } from "../protocol/turn";
 
 export function citationsOf(citations: Attribution["citations"]): Citation[] {

@@ -1,4 +1,4 @@
-import { TimeLimitPassed } from "./errors";
+import { TimeLimitPassed } from "./turn-error";
 
 /** A turn's time limit. It holds even over work that ignores the signal, such as a hook that hangs. */
 export class Deadline {

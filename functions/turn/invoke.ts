@@ -1,34 +1,30 @@
 import { InvokeWithResponseStreamCommand, type LambdaClient } from "@aws-sdk/client-lambda";
-import type { TracePart } from "../../bedrock/trace";
-import { turnError } from "./errors";
-import type { TurnEnd, TurnEvent, TurnRequest } from "../protocol/turn";
+import type { OnEvent } from "../protocol/events";
+import type { TurnEnd, TurnRequest } from "../protocol/turn";
+import { outputReader } from "./output-reader";
+import { turnError } from "./turn-error";
 
-/** Runs one turn on a turn function. It never rejects: a function that dies ends in an error event. */
+/**
+ * Runs one request on a turn function. It never rejects: a function that dies ends in an error.
+ * `abortSignal` stops the listening. The function runs on until it is sent `cancel`.
+ */
 export async function invokeTurn(
   lambda: LambdaClient,
   functionArn: string,
   request: TurnRequest,
-  onTrace: (trace: TracePart) => void | Promise<void>,
+  { onEvent, abortSignal }: { onEvent: OnEvent; abortSignal?: AbortSignal },
 ): Promise<TurnEnd> {
   let end: TurnEnd | undefined;
+  const read = outputReader({ onEvent, onEnd: (last) => (end = last) });
+  const Payload = JSON.stringify({ ...request, report: ["events"] } satisfies TurnRequest);
   try {
-    const response = await lambda.send(
-      new InvokeWithResponseStreamCommand({ FunctionName: functionArn, Payload: JSON.stringify(request) }),
-    );
-    const decoder = new TextDecoder();
-    let unfinished = "";
-    for await (const { PayloadChunk, InvokeComplete } of response.EventStream ?? []) {
+    const command = new InvokeWithResponseStreamCommand({ FunctionName: functionArn, Payload });
+    const { EventStream = [] } = await lambda.send(command, { abortSignal });
+    for await (const { PayloadChunk, InvokeComplete } of EventStream) {
       if (InvokeComplete?.ErrorCode) {
         return end ?? turnError(`${InvokeComplete.ErrorCode}: ${InvokeComplete.ErrorDetails ?? ""}`);
       }
-      const lines = decoder.decode(PayloadChunk?.Payload, { stream: true }).split("\n");
-      lines[0] = unfinished + (lines[0] ?? "");
-      unfinished = lines.pop() ?? "";
-      for (const line of lines) {
-        const event = JSON.parse(line) as TurnEvent;
-        if (event.type === "trace") await onTrace(event.trace);
-        else end = event;
-      }
+      read(PayloadChunk?.Payload);
     }
     return end ?? turnError("The turn function ended without a reply.");
   } catch (error) {

@@ -19,7 +19,7 @@ const schema = z.object({
     .optional(),
 });
 
-const EXPECTED: Record<keyof TurnRequest, string> = {
+const EXPECTED: Partial<Record<keyof TurnRequest, string>> = {
   caller: `an object with an id of 1 to ${MAX_ID_LENGTH} characters, and claims that are text`,
   conversationId: `1 to ${MAX_ID_LENGTH} characters`,
   message: "text",

@@ -2,7 +2,7 @@ import type { AgentEvent, AgentInput, TracePart } from "../../bedrock/trace";
 import type { SummaryReport } from "../loop/options";
 import { endingInput, messageInput } from "./agent-input";
 import { Deadline } from "./deadline";
-import { turnError } from "./errors";
+import { turnError } from "./turn-error";
 import type { TurnOptions } from "./options";
 import type { TurnEnd, TurnRequest } from "../protocol/turn";
 import { replyTo } from "./reply";

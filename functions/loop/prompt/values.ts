@@ -1,6 +1,6 @@
 import type { ToolSpec } from "../../../bedrock/converse";
 import type { Citations, TopicSummary } from "../../../bedrock/parser-wire";
-import type { RetrievedReference } from "../../../bedrock/trace";
+import type { RetrievedReference } from "../../../bedrock/retrieval";
 import type { PastTurn } from "../store/history";
 import { element, type Escape } from "./markup";
 

@@ -1,4 +1,4 @@
-import type { RetrievedReference } from "../../../bedrock/trace";
+import type { RetrievedReference } from "../../../bedrock/retrieval";
 import { callModel } from "../model-call";
 import { escapeFor } from "../prompt/markup";
 import { answerParts, plain, searchResults } from "../prompt/values";

@@ -1,5 +1,6 @@
 import type { Citations } from "../../../bedrock/parser-wire";
-import type { Attribution, RetrievedReference } from "../../../bedrock/trace";
+import type { RetrievedReference } from "../../../bedrock/retrieval";
+import type { Attribution } from "../../../bedrock/trace";
 
 export type AnswerPart = Citations["generatedResponseParts"][number];
 

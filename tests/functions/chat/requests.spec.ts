@@ -69,7 +69,7 @@ describe("a chat request", () => {
     await chat.work(chat.jobs[0], async (_turn, onTrace) => {
       alice.leave();
       await again.send({ type: "resume", requestId: "r1" });
-      await onTrace({ trace: { postProcessingTrace: { modelInvocationInput: { text: "a prompt" } } } });
+      onTrace({ type: "modelCall", stage: "POST_PROCESSING", prompt: "a prompt" });
       return replyOf("done");
     });
     assert.deepEqual(again.seen(), ["accepted", "progress", "text", "reply"]);

@@ -1,0 +1,80 @@
+import type { InferenceConfiguration } from "../../bedrock/prompt-configuration";
+import type { RetrievedReference } from "../../bedrock/retrieval";
+import type { Stage } from "../../bedrock/stages";
+import type { PausedCall } from "./turn";
+
+export interface Tokens {
+  /** Leaves out those that were read from the cache or written to it. */
+  inputTokens: number;
+  outputTokens: number;
+  cacheReadTokens: number;
+  cacheWriteTokens: number;
+}
+
+/** An error as plain data. Its `message` may quote a user, a model or a tool, and `loggable` never does. */
+export interface Failure {
+  name: string;
+  message: string;
+  loggable?: string;
+}
+
+/** What a client that streams may be shown before the reply. No other event is for a client's eyes. */
+export type Draft = { type: "delta"; text: string } | { type: "partial"; reply: unknown } | { type: "reset" };
+
+/** What happened. The comment on each group names its parent. */
+export type Happening =
+  // None.
+  | { type: "turn"; agentVersion?: string }
+  // The turn.
+  | { type: "stage"; stage: Stage }
+  | { type: "guardrail"; on: "message" | "answer"; verdict: GuardrailVerdict; assessments: unknown[] }
+  | { type: "summaryFailed"; failure: Failure }
+  | { type: "approval"; callId: string; tool: string; approved: boolean; by: string }
+  | { type: "pause"; calls: PausedCall[] }
+  | { type: "end"; failure?: Failure }
+  | Draft
+  // A stage.
+  | { type: "modelCall"; stage: Stage; model?: string; prompt: string; settings?: InferenceConfiguration }
+  // A model call. `parsed` is what a stage other than ORCHESTRATION made of the output.
+  | { type: "modelResult"; output?: string; usage: Tokens; ms: number; parsed?: StageResult }
+  | { type: "modelFailed"; failure: Failure; ms: number }
+  | { type: "rationale"; text: string }
+  | { type: "reprompt"; message?: string }
+  | { type: "answer"; text: string; asksUser: boolean }
+  | ({ type: "toolCall"; kind: "tool" | "knowledgeBase" } & NamedCall)
+  // A tool call.
+  | { type: "toolResult"; status: ToolStatus; output: string; ms: number; passages?: RetrievedReference[] };
+
+export type GuardrailVerdict = "passed" | "masked" | "blocked";
+
+export type StageResult = { isValid?: boolean; rationale?: string; text?: string };
+
+export interface NamedCall {
+  /** The tool's own name, an API's path or a knowledge base's id. */
+  name: string;
+  /** As the model was offered it, where that is known. */
+  offeredAs?: string;
+  input: Record<string, unknown>;
+}
+
+/** `rejected` is a call whose arguments did not fit, and `denied` one that was not approved. Neither ran. */
+export type ToolStatus = "success" | "error" | "rejected" | "denied";
+
+/** One event of a turn. Both runtimes report in these, and reports, metrics and frames are made from them. */
+export type AgentEvent = Happening & { id: string; parent?: string; at: number };
+
+export type OnEvent = (event: AgentEvent) => void;
+
+/** Reports something that happened, and returns its id. The parent is the turn unless another is named. */
+export type Emit = (happening: Happening, parent?: string) => string;
+
+/** Begins a turn's events. */
+export function eventsOf(turnId: string, agentVersion: string | undefined, onEvent: OnEvent): Emit {
+  let count = 0;
+  onEvent({ type: "turn", agentVersion, id: turnId, at: Date.now() });
+  return (happening, parent = turnId) => {
+    const id = `${turnId}.${++count}`;
+    onEvent({ ...happening, id, parent, at: Date.now() });
+    return id;
+  };
+}
