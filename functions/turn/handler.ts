@@ -2,7 +2,7 @@ import type { Writable } from "node:stream";
 import { logEntry } from "./log";
 import { publishMetrics } from "./metrics";
 import type { TurnOptions } from "./options";
-import type { TurnEvent } from "../protocol/turn";
+import type { TurnEnd, TurnEvent } from "../protocol/turn";
 import { runTurn, type Source } from "./turn";
 
 export type TurnHandler = (
@@ -17,7 +17,7 @@ declare const awslambda: { streamifyResponse: (handler: TurnHandler) => TurnHand
 /** The Lambda that both runtimes share. It streams a turn's events, one JSON text a line. */
 export function createTurnHandler(source: Source, options: TurnOptions): TurnHandler {
   return awslambda.streamifyResponse(async (event, stream, context) => {
-    const send = (each: TurnEvent) => stream.write(`${JSON.stringify(each)}\n`);
+    const send = (each: TurnEvent | TurnEnd) => stream.write(`${JSON.stringify(each)}\n`);
     const record = await runTurn(event, source, options, (trace) => send({ type: "trace", trace }));
     send(record.end);
     try {
