@@ -9,7 +9,7 @@ import type {
   WholeFrame,
 } from "../functions/chat/frames";
 import { ChatError } from "./chat-error";
-import { Link, type LinkOptions } from "./link";
+import { Link, type LinkOptions } from "./kept-connection";
 
 const FRAME_LIMIT: typeof MAX_FRAME_BYTES = 32_768;
 

@@ -1,5 +1,5 @@
 import type { ClientFrame, WholeFrame } from "../functions/chat/frames";
-import type { TOKEN_PARAMETER } from "../functions/chat/options";
+import type { TOKEN_PARAMETER } from "../functions/chat/settings";
 import { FrameReader } from "./frame-reader";
 
 const TOKEN: typeof TOKEN_PARAMETER = "token";

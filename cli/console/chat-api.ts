@@ -1,6 +1,6 @@
 import { isRecord } from "../../bedrock/json";
 import { COMPONENT_TYPES } from "../../bedrock/resource-types";
-import { CHAT_ENV } from "../../functions/chat/options";
+import { CHAT_ENV } from "../../functions/chat/settings";
 import type { LocalChatApi } from "../../local/gateway/gateway";
 import { descendantsOf, ofType, type Resource } from "../../local/resource";
 import type { LocalRun } from "../local-run";

@@ -1,6 +1,6 @@
 import { Output, type Input } from "@pulumi/pulumi";
 import { isRecord } from "../../bedrock/json";
-import { DEFAULT_CHAT_LIMITS, type ChatLimits } from "../../functions/chat/options";
+import { DEFAULT_CHAT_LIMITS, type ChatLimits } from "../../functions/chat/settings";
 import type { Agent } from "../agent";
 
 export interface ChatApiArgs {

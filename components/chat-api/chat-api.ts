@@ -1,14 +1,14 @@
 import * as aws from "@pulumi/aws";
 import * as pulumi from "@pulumi/pulumi";
 import { COMPONENT_TYPES } from "../../bedrock/resource-types";
-import { CHAT_TABLE } from "../../functions/chat/options";
+import { CHAT_TABLE } from "../../functions/chat/settings";
 import { refuseProblems } from "../errors";
 import { argumentProblems, type ChatApiArgs } from "./args";
 import { createChatFunctions } from "./functions";
 import { createApi, createRoutes, createStage } from "./gateway";
 import { createJwtAuthorizer } from "./jwt";
 
-export type { ChatLimits } from "../../functions/chat/options";
+export type { ChatLimits } from "../../functions/chat/settings";
 export type { ChatApiArgs, JwtAuth } from "./args";
 
 /**

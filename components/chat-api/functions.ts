@@ -6,8 +6,10 @@ import {
   MAX_QUEUE_SECONDS,
   type ChatOptions,
   type ChatRole,
-} from "../../functions/chat/options";
+} from "../../functions/chat/settings";
 import { bundleHandler } from "../bundle/bundle";
+import type { ModuleExport } from "../bundle/from-module";
+import type { Permission } from "../iam";
 import { createLambda, mayInvoke, type Lambda, type LambdaArgs } from "../lambda";
 import type { ChatApiArgs } from "./args";
 import { connectionsOf } from "./gateway";
@@ -23,39 +25,41 @@ const TABLE_ACTIONS: Record<ChatRole, string[]> = {
   recovery: ["UpdateItem"],
 };
 
-type FunctionsArgs = ChatApiArgs & { api: aws.apigatewayv2.Api; table: aws.dynamodb.Table };
+/** Code that hears of each request, and what it needs in every function that admits or ends one. */
+export interface ObserverArgs {
+  /** A `(chat: Chat) => RequestObserver`. */
+  create: ModuleExport;
+  environment: Record<string, pulumi.Input<string>>;
+  permissions: Permission[];
+}
+
+export type FunctionsArgs = ChatApiArgs & {
+  api: aws.apigatewayv2.Api;
+  table: aws.dynamodb.Table;
+  observer?: ObserverArgs;
+};
 
 type RoleArgs = Omit<LambdaArgs, "code" | "permissions"> & { invokes?: pulumi.Input<string>[] };
 
 /** The router, which is returned, queues turns for the worker. Recovery ends those that the worker loses. */
 export function createChatFunctions(name: string, args: FunctionsArgs, parent: pulumi.Resource): Lambda {
-  const { agent, api, table } = args;
-  const options = optionsOf(args);
-  const connections = connectionsOf(api);
+  const { agent } = args;
   const code = bundleHandler({
     label: `The functions of "${name}"`,
     factory: { module: "functions/chat/handler", name: "createChatHandler" },
-    options,
+    options: bundledChat(args),
   });
 
   function create(role: ChatRole, { invokes, ...own }: RoleArgs): Lambda {
-    const environment = {
-      [CHAT_ENV.role]: role,
-      [CHAT_ENV.table]: table.name,
-      [CHAT_ENV.connectionsUrl]: connections.url,
-      ...own.environment,
-    };
-    const mayStore = {
-      actions: TABLE_ACTIONS[role].map((each) => `dynamodb:${each}`),
-      resources: [table.arn],
-    };
-    const permissions = [mayStore, connections.mayPost, ...(invokes ? [mayInvoke(invokes)] : [])];
+    const access = chatAccess(args, TABLE_ACTIONS[role]);
+    const environment = { [CHAT_ENV.role]: role, ...access.environment, ...own.environment };
+    const permissions = [...access.permissions, ...(invokes ? [mayInvoke(invokes)] : [])];
     return createLambda(`${name}-${role}`, { ...own, code, environment, permissions }, parent);
   }
 
   const recovery = create("recovery", { timeoutSeconds: ROUTE_SECONDS });
   const worker = create("worker", {
-    timeoutSeconds: options.workerSeconds,
+    timeoutSeconds: runnerSeconds(args),
     environment: { [CHAT_ENV.turn]: agent.turnFunctionArn },
     // Lambda calls a failure destination under the failed function's role.
     invokes: [agent.turnFunctionArn, recovery.arn],
@@ -77,6 +81,33 @@ export function createChatFunctions(name: string, args: FunctionsArgs, parent: p
     invokes: [worker.arn],
     dependsOn: [queue],
   });
+}
+
+/** What `chatFromEnvironment` is to be called with. */
+export function bundledChat(args: FunctionsArgs): ChatOptions & { createObserver?: ModuleExport } {
+  return { ...optionsOf(args), createObserver: args.observer?.create };
+}
+
+/** What a function needs for `chatFromEnvironment`, and to take these actions on the chat table. */
+export function chatAccess({ api, table, observer }: FunctionsArgs, tableActions: string[]) {
+  const connections = connectionsOf(api);
+  const mayStore: Permission = {
+    actions: tableActions.map((each) => `dynamodb:${each}`),
+    resources: [table.arn],
+  };
+  return {
+    environment: {
+      [CHAT_ENV.table]: table.name,
+      [CHAT_ENV.connectionsUrl]: connections.url,
+      ...observer?.environment,
+    },
+    permissions: [mayStore, connections.mayPost, ...(observer?.permissions ?? [])],
+  };
+}
+
+/** The time limit of a function that runs requests. It may first have to wait for Lambda to admit the turn. */
+export function runnerSeconds(args: ChatApiArgs): number {
+  return Math.min(optionsOf(args).workerSeconds + MAX_QUEUE_SECONDS, MAX_LAMBDA_SECONDS);
 }
 
 function optionsOf({ agent, limits = {}, keepReplyHours = 24 }: ChatApiArgs): ChatOptions {

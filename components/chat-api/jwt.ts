@@ -1,6 +1,6 @@
 import * as aws from "@pulumi/aws";
 import * as pulumi from "@pulumi/pulumi";
-import { JWT_ENV, TOKEN_PARAMETER, type JwtSettings } from "../../functions/chat/options";
+import { JWT_ENV, TOKEN_PARAMETER, type JwtSettings } from "../../functions/chat/settings";
 import { bundleHandler } from "../bundle/bundle";
 import { createLambda } from "../lambda";
 import type { JwtAuth } from "./args";

@@ -1,6 +1,6 @@
 import { lease, quota, type Allowance } from "./allowances";
 import type { ErrorFrame } from "./frames";
-import type { ChatLimits } from "./options";
+import type { ChatLimits } from "./settings";
 import type { Ticket } from "./requests";
 import { digest, keyOf, type Table } from "./table";
 
@@ -23,7 +23,9 @@ export class Admission {
   /** Takes all that the request needs, or nothing, and then says why. */
   async admit(ticket: Ticket): Promise<ErrorFrame | undefined> {
     const taken: Allowance[] = [];
-    for (const { allowance, code, message } of [...this.whileRunning(ticket), ...this.rates(ticket)]) {
+    // What all callers share comes last, so that a caller who is over a limit never touches it.
+    const gates = [...this.whileRunning(ticket), ...this.rates(ticket), ...this.stackPlace(ticket)];
+    for (const { allowance, code, message } of gates) {
       const freeAt = await allowance.take();
       if (freeAt === undefined) {
         taken.push(allowance);
@@ -37,28 +39,42 @@ export class Admission {
     return undefined;
   }
 
-  /** Frees the conversation and the caller's place. It touches only what this request holds. */
+  /** Frees the conversation and the request's places. It touches only what this request holds. */
   async release(ticket: Ticket): Promise<void> {
-    await Promise.all(this.whileRunning(ticket).map(({ allowance }) => allowance.giveBack()));
+    const held = [...this.whileRunning(ticket), ...this.stackPlace(ticket)];
+    await Promise.all(held.map(({ allowance }) => allowance.giveBack()));
   }
 
-  private whileRunning({ callerId, conversationId, requestId, deadline }: Ticket): Gate[] {
-    const held = { holder: holderOf(requestId), until: deadline };
+  /** The hold that a running turn has on its conversation. Whoever takes it keeps turns out until the deadline. */
+  lock({ callerId, conversationId, requestId, deadline }: Omit<Ticket, "startBy">): Allowance {
+    const key = keyOf("lock", callerId, conversationId);
+    return lease(this.table, { key, max: 1, holder: holderOf(requestId), until: deadline });
+  }
+
+  private whileRunning(ticket: Ticket): Gate[] {
+    const { callerId, requestId, deadline: until } = ticket;
     const max = this.limits.callerAtOnce;
     return [
       {
-        allowance: lease(this.table, { ...held, key: keyOf("lock", callerId, conversationId), max: 1 }),
+        allowance: this.lock(ticket),
         code: "conversation_busy",
         message: "This conversation has a turn running. Wait for its reply.",
       },
       limit(
-        lease(this.table, { ...held, key: keyOf("running", callerId), max }),
+        lease(this.table, { key: keyOf("running", callerId), max, holder: holderOf(requestId), until }),
         `You have reached the limit of ${turns(max)} at once. Wait for a reply.`,
       ),
     ];
   }
 
-  /** The shared quota comes last, so that a caller who is over a limit never touches it. */
+  private stackPlace({ callerId, requestId, deadline: until }: Ticket): Gate[] {
+    const max = this.limits.stackAtOnce;
+    if (max === undefined) return [];
+    const place = { key: keyOf("running"), max, holder: holderOf([callerId, requestId]), until };
+    const message = `This service has reached its limit of ${turns(max)} at once. Try again shortly.`;
+    return [limit(lease(this.table, place), message)];
+  }
+
   private rates({ callerId, requestId }: Ticket): Gate[] {
     const { callerPerMinute, callerPerDay, stackPerDay } = this.limits;
     const now = Date.now();
@@ -90,7 +106,7 @@ function turns(count: number): string {
   return count === 1 ? "1 turn" : `${count} turns`;
 }
 
-/** Short, since a caller's leases share one item. */
-function holderOf(requestId: string): string {
-  return digest(requestId).slice(0, 12);
+/** Short, since leases share an item. */
+function holderOf(name: string | string[]): string {
+  return digest(name).slice(0, 12);
 }

@@ -15,11 +15,48 @@ interface Leases {
   leases?: Set<string>;
 }
 
-/** One of `max` places, held until a time. It lapses by itself, so a holder that dies blocks nobody for long. */
-export function lease(
-  table: Table,
-  { key, max, holder, until }: { key: string; max: number; holder: string; until: number },
-): Allowance {
+interface Place {
+  key: string;
+  max: number;
+  holder: string;
+  until: number;
+}
+
+/** A write costs as much as its whole item. This many leases fit in the 1 KB that is charged anyway. */
+const LEASES_IN_AN_ITEM = 32;
+/** A refusal has to try every item. */
+const MAX_ITEMS = 16;
+
+/**
+ * One of `max` places, held until a time. It lapses by itself, so a holder that dies blocks nobody for long.
+ * Many places are spread over several items, and each holder tries those in an order of its own.
+ */
+export function lease(table: Table, place: Place): Allowance {
+  const count = Math.min(Math.ceil(place.max / LEASES_IN_AN_ITEM), MAX_ITEMS);
+  const first = Buffer.from(place.holder, "base64url").readUInt16BE();
+  const shares = Array.from({ length: count }, (_, step) => {
+    const index = (first + step) % count;
+    const key = index === 0 ? place.key : `${place.key}#${index}`;
+    return shareOf(table, { ...place, key, max: Math.ceil((place.max - index) / count) });
+  });
+  return {
+    async take() {
+      let soonest = place.until;
+      for (const share of shares) {
+        const freeAt = await share.take();
+        if (freeAt === undefined) return undefined;
+        soonest = Math.min(soonest, freeAt);
+      }
+      return soonest;
+    },
+    async giveBack() {
+      for (const share of shares) if (await share.giveBack()) return;
+    },
+  };
+}
+
+/** The places that one item holds. */
+function shareOf(table: Table, { key, max, holder, until }: Place) {
   const mine = `${until} ${holder}`;
   const add = () =>
     table.update<Leases>(key, {
@@ -27,22 +64,26 @@ export function lease(
       condition: "attribute_not_exists(#leases) OR size(#leases) < :max OR contains(#leases, :mine)",
       values: { set: new Set([mine]), mine, max, ttl: ttlOf(until + SPARE_MS) },
     });
-  const remove = async (leases: string[]) => {
-    if (leases.length === 0) return;
-    const condition = "attribute_exists(#leases)";
-    await table.update(key, { change: "DELETE #leases :set", condition, values: { set: new Set(leases) } });
-  };
+  const change = "DELETE #leases :set";
   return {
-    async take() {
+    async take(): Promise<number | undefined> {
       if (await add()) return undefined;
       const held = [...((await table.get<Leases>(key))?.leases ?? [])];
       const now = Date.now();
-      await remove(held.filter((each) => parseInt(each) <= now));
+      const set = new Set(held.filter((each) => parseInt(each) <= now));
+      if (set.size > 0)
+        await table.update(key, { change, condition: "attribute_exists(#leases)", values: { set } });
       const expiries = held.map((each) => parseInt(each)).filter((expiry) => expiry > now);
       if (expiries.length < max && (await add())) return undefined;
       return Math.min(until, ...expiries);
     },
-    giveBack: () => remove([mine]),
+    /** Undefined when the lease is not in this item. */
+    giveBack: () =>
+      table.update(key, {
+        change,
+        condition: "contains(#leases, :mine)",
+        values: { set: new Set([mine]), mine },
+      }),
   };
 }
 

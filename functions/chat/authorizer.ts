@@ -3,7 +3,7 @@ import { SimpleJwksCache } from "aws-jwt-verify/jwk";
 import type { JwtPayload } from "aws-jwt-verify/jwt-model";
 import { isRecord } from "../../bedrock/json";
 import type { Identity } from "./identity";
-import { discoveryUrl, JWT_ENV, TOKEN_PARAMETER, type JwtSettings } from "./options";
+import { discoveryUrl, JWT_ENV, TOKEN_PARAMETER, type JwtSettings } from "./settings";
 
 interface AuthorizerEvent {
   methodArn: string;

@@ -1,48 +1,51 @@
 import type { TurnRequest } from "../protocol/turn";
 import type { Admission } from "./admission";
 import type { ErrorFrame, FinalFrame } from "./frames";
-import { logFailure } from "./log";
-import type { ChatOptions } from "./options";
 import type { Requests, Ticket } from "./requests";
+import type { ChatOptions } from "./settings";
 import type { Send } from "./sockets";
 import type { Table } from "./table";
 
-/** What the router, the worker and the recovery function all work with. */
+/** What every function behind a front door works with. */
 export interface Chat {
   options: ChatOptions;
   table: Table;
   requests: Requests;
   admission: Admission;
   send: Send;
+  timing: typeof TIMING;
+  observer?: RequestObserver;
 }
 
-/** What the router gives the worker. */
+export const TIMING = {
+  /** The least time between two frames of a draft. */
+  frameMs: 50,
+  /** How often a running request's record is read, for a cancellation or a client that is back. */
+  pollMs: 1_000,
+  /** How long a streaming client may be away before its turn is stopped. */
+  graceMs: 10_000,
+  /** How long a final frame waits for a slow client to take the frames before it. */
+  drainMs: 5_000,
+};
+
+/** An admitted request, ready to run. */
 export interface Job {
   ticket: Ticket;
   turn: TurnRequest;
 }
 
-/** Ends a request. Of all who try, only the first is heard, and the others get false. */
-export async function finish(chat: Chat, ticket: Ticket, frame: FinalFrame): Promise<boolean> {
-  // A client may send its next message the moment it has this frame.
-  await chat.admission
-    .release(ticket)
-    .catch((error: unknown) => logFailure("release", error, ticket.requestId));
-  const record = await chat.requests.settle(ticket, frame);
-  if (record) await deliver(chat, record.connectionId, frame);
-  return record !== undefined;
-}
-
-export async function deliver({ send }: Chat, connectionId: string, frame: FinalFrame): Promise<void> {
-  if (frame.type === "reply") {
-    await send(connectionId, { type: "text", requestId: frame.requestId, text: frame.text });
-  }
-  await send(connectionId, frame);
+/** Hears of requests through either door, while each holds its conversation's lock. */
+export interface RequestObserver {
+  /** If this fails, so does the request. */
+  admitted(job: Job): Promise<void>;
+  /** Once for each request that was not refused, before its client is told. A failure is only logged. */
+  settled(ticket: Ticket, frame: FinalFrame): Promise<void>;
 }
 
 const FAILURES = {
   failed: "The turn failed. Try again.",
   timeout: "The turn did not finish in time. Try again.",
+  cancelled: "The turn was cancelled.",
   token_expired: "The token has expired. Connect again with a new one.",
   unknown_request: "No such request is known. It never arrived, or its reply is no longer kept.",
   invalid_request: "This `requestId` belongs to an earlier, different request. Use a new one.",

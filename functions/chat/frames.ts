@@ -1,4 +1,5 @@
-import type { Citation, Outcome, TurnErrorCode } from "../protocol/turn";
+import type { Draft } from "../protocol/events";
+import type { Answer, Citation, Outcome, PausedCall, TurnErrorCode } from "../protocol/turn";
 
 /** API Gateway closes a connection that carries a longer frame, in either direction. */
 export const MAX_FRAME_BYTES = 32_768;
@@ -11,6 +12,18 @@ export interface MessageFrame {
   message: string;
   /** An IANA name. @default "UTC" */
   timeZone?: string;
+  /** Asks for `delta`, `partial` and `reset` frames. */
+  stream?: boolean;
+}
+
+/** Resumes a paused turn. It is a request of its own, with a new `requestId`. */
+export interface AnswerFrame {
+  type: "answer";
+  requestId: string;
+  conversationId: string;
+  /** One for each call in the `paused` frame. */
+  answers: Answer[];
+  stream?: boolean;
 }
 
 /** Ends a conversation. */
@@ -26,7 +39,16 @@ export interface ResumeFrame {
   requestId: string;
 }
 
-export type ClientFrame = MessageFrame | EndFrame | ResumeFrame | { type: "ping" };
+/** Stops an accepted request. It then ends in the error `cancelled`, unless its reply came first. */
+export interface CancelFrame {
+  type: "cancel";
+  requestId: string;
+}
+
+/** A frame that makes a new request. */
+export type RequestFrame = MessageFrame | AnswerFrame | EndFrame;
+
+export type ClientFrame = RequestFrame | ResumeFrame | CancelFrame | { type: "ping" };
 
 /** The request is under way, and its final frame will follow. */
 export interface AcceptedFrame {
@@ -40,6 +62,12 @@ export type Progress =
   | { step: "tool"; tool: string };
 
 export type ProgressFrame = { type: "progress"; requestId: string } & Progress;
+
+/** `delta` appends to the draft, `partial` gives the reply's fields so far, and `reset` discards both. */
+export type DraftFrame = Draft & { requestId: string };
+
+/** What is sent while a turn runs. */
+export type InterimFrame = ProgressFrame | DraftFrame;
 
 /** The reply's conversational text, once it has passed the guardrail and the contract. */
 export interface TextFrame {
@@ -57,6 +85,16 @@ export interface ReplyFrame<Reply = unknown> {
   text: string;
   outcome: Outcome;
   citations: Citation[];
+}
+
+/** The turn waits for an `answer` frame, which may come from any of the caller's clients. */
+export interface PausedFrame {
+  type: "paused";
+  requestId: string;
+  conversationId: string;
+  /** An ISO time. After it, the calls count as denied. */
+  expiresAt: string;
+  calls: PausedCall[];
 }
 
 export interface EndedFrame {
@@ -79,7 +117,7 @@ export interface ErrorFrame {
   retryAfterSeconds?: number;
 }
 
-export type FinalFrame<Reply = unknown> = ReplyFrame<Reply> | EndedFrame | ErrorFrame;
+export type FinalFrame<Reply = unknown> = ReplyFrame<Reply> | PausedFrame | EndedFrame | ErrorFrame;
 
 /** A piece of a frame that is too long to send. The pieces' `data`, joined in order, is that frame's JSON. */
 export interface PartFrame {
@@ -93,6 +131,6 @@ export interface PartFrame {
 }
 
 export type WholeFrame<Reply = unknown> =
-  AcceptedFrame | ProgressFrame | TextFrame | FinalFrame<Reply> | { type: "pong" };
+  AcceptedFrame | InterimFrame | TextFrame | FinalFrame<Reply> | { type: "pong" };
 
 export type ServerFrame<Reply = unknown> = WholeFrame<Reply> | PartFrame;

@@ -20,13 +20,19 @@ export interface RequestRecord {
   ticket: Ticket;
   /** Of the frame that made the request. The message itself is not stored. */
   fingerprint: string;
-  /** Where the request's frames go. */
-  connectionId: string;
+  /** Where the request's frames go. A request that came over HTTP has none until it is resumed. */
+  connectionId: string | null;
+  /** When a client without a connection last asked after it. */
+  awaitedAt?: number;
+  /** Set once a client has cancelled it. That client's connection gets the final frame too. */
+  cancelled?: { connectionId?: string };
   expiresAt: number;
   /** The start of the final frame's JSON. The rest lies in `overflow` further items. */
   final?: Uint8Array;
   overflow?: number;
 }
+
+type Note = Partial<Pick<RequestRecord, "connectionId" | "awaitedAt" | "cancelled">>;
 
 /** An item holds 400 KB, and a reply with its text and citations can be longer. */
 const CHUNK_BYTES = 350_000;
@@ -42,7 +48,7 @@ export class Requests {
   ) {}
 
   /** False when the request is already known. */
-  async claim(ticket: Ticket, fingerprint: string, connectionId: string): Promise<boolean> {
+  async claim(ticket: Ticket, fingerprint: string, connectionId: string | null): Promise<boolean> {
     const claimed = await this.table.update(keyFor(ticket), {
       change:
         "SET #claimedBy = :token, #ticket = :ticket, #fingerprint = :fingerprint, " +
@@ -57,12 +63,13 @@ export class Requests {
     return this.table.get(keyFor(name));
   }
 
-  /** Sends the request's frames to this connection from now on. */
-  redirect(name: RequestName, connectionId: string): Promise<RequestRecord | undefined> {
+  /** Leaves word for whoever runs the request. Undefined when it is unknown, or no longer kept. */
+  note(name: RequestName, note: Note): Promise<RequestRecord | undefined> {
+    const changes = Object.keys(note).map((member) => `#${member} = :${member}`);
     return this.table.update(keyFor(name), {
-      change: "SET #connectionId = :connectionId",
+      change: `SET ${changes.join(", ")}`,
       condition: "#expiresAt > :now",
-      values: { connectionId, now: ttlOf(Date.now()) },
+      values: { ...note, now: ttlOf(Date.now()) },
     });
   }
 
@@ -100,6 +107,13 @@ export class Requests {
       if (item) chunks.push(item.bytes);
     }
     return JSON.parse(Buffer.concat(chunks).toString()) as FinalFrame;
+  }
+
+  /** Deletes all that is stored of a request. Its id is then unknown, as if it had expired. */
+  async forget(name: RequestName): Promise<void> {
+    const { overflow = 0 } = (await this.find(name)) ?? {};
+    // The first item goes last, since it is what leads to the others.
+    for (let index = overflow; index >= 0; index--) await this.table.delete(keyFor(name, index));
   }
 
   private expiry(ticket: Ticket): number {

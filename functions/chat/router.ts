@@ -2,8 +2,7 @@ import { failure, type Chat } from "./chat";
 import { identityOf, type Identity } from "./identity";
 import { logFailure } from "./log";
 import { readFrame } from "./read-frame";
-import { resumeRequest } from "./resume";
-import { startRequest, type Dispatch } from "./start";
+import { cancelOnSocket, resumeOnSocket, startOnSocket, type Dispatch } from "./socket-requests";
 import { keyOf } from "./table";
 
 /** What API Gateway sends for a WebSocket route. */
@@ -41,12 +40,15 @@ export function createRouter(chat: Chat, dispatch: Dispatch) {
       // The client has left, and its disconnect was handled first.
       if (!connection) return;
       const { identity } = connection;
-      if (frame.type !== "resume") await startRequest(chat, dispatch, { connectionId, identity, frame });
-      else await resumeRequest(chat, { callerId: identity.caller.id, requestId }, connectionId);
+      const name = { callerId: identity.caller.id, requestId };
+      if (frame.type === "resume") await resumeOnSocket(chat, name, connectionId);
+      else if (frame.type === "cancel") await cancelOnSocket(chat, name, connectionId);
+      else await startOnSocket(chat, dispatch, { connectionId, identity, frame });
     } catch (error) {
       logFailure(frame.type, error, requestId);
-      // A resumed turn may be going well, so an error would be a false final frame.
-      if (frame.type !== "resume") await chat.send(connectionId, failure("failed", requestId));
+      // An earlier request may be going well, so an error would be a false final frame.
+      if (frame.type === "resume" || frame.type === "cancel") return;
+      await chat.send(connectionId, failure("failed", requestId));
     }
     return;
   }

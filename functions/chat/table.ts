@@ -7,7 +7,7 @@ import {
   PutCommand,
   UpdateCommand,
 } from "@aws-sdk/lib-dynamodb";
-import { CHAT_TABLE } from "./options";
+import { CHAT_TABLE } from "./settings";
 
 /** In every key, so that a release with another format never misreads these items. */
 const FORMAT = "v1";

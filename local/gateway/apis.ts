@@ -1,6 +1,6 @@
 import { isRecord } from "../../bedrock/json";
 import { COMPONENT_TYPES } from "../../bedrock/resource-types";
-import { JWT_ENV, type JwtSettings } from "../../functions/chat/options";
+import { JWT_ENV, type JwtSettings } from "../../functions/chat/settings";
 import { AWS_TYPES, ofType, type Resource } from "../resource";
 
 const TYPES = {

@@ -2,7 +2,7 @@ import { STATUS_CODES, type IncomingMessage } from "node:http";
 import type { Duplex } from "node:stream";
 import { WebSocketServer } from "ws";
 import { MAX_FRAME_BYTES } from "../../functions/chat/frames";
-import { TOKEN_PARAMETER } from "../../functions/chat/options";
+import { TOKEN_PARAMETER } from "../../functions/chat/settings";
 import type { Caller } from "../../functions/protocol/turn";
 import { CannotRunError } from "../errors";
 import type { Stubs } from "../setup";

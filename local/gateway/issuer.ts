@@ -1,5 +1,5 @@
 import { generateKeyPairSync, sign, type KeyPairKeyObjectResult } from "node:crypto";
-import { discoveryUrl, type JwtSettings } from "../../functions/chat/options";
+import { discoveryUrl, type JwtSettings } from "../../functions/chat/settings";
 import type { Caller } from "../../functions/protocol/turn";
 import { entryOf, type Stubs } from "../setup";
 

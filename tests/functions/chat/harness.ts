@@ -2,12 +2,13 @@ import { once } from "node:events";
 import { CreateTableCommand, DynamoDBClient } from "@aws-sdk/client-dynamodb";
 import dynalite from "dynalite";
 import { Admission } from "../../../functions/chat/admission";
-import type { Chat, Job } from "../../../functions/chat/chat";
-import { DEFAULT_CHAT_LIMITS, type ChatLimits } from "../../../functions/chat/options";
+import { TIMING, type Chat, type Job } from "../../../functions/chat/chat";
+import { DEFAULT_CHAT_LIMITS, type ChatLimits } from "../../../functions/chat/settings";
 import { Requests } from "../../../functions/chat/requests";
 import { createRouter } from "../../../functions/chat/router";
 import { Table } from "../../../functions/chat/table";
-import { createRecovery, createWorker, type RunTurn } from "../../../functions/chat/worker";
+import type { RunTurn } from "../../../functions/chat/turn-runner";
+import { createRecovery, createWorker } from "../../../functions/chat/worker";
 import { DEFAULT_LIMITS } from "../../../functions/protocol/limits";
 import type { TurnReply, TurnRequest } from "../../../functions/protocol/turn";
 
@@ -41,7 +42,8 @@ export async function startChat(limits: Partial<ChatLimits> = {}) {
     table,
     requests: new Requests(table, options.keepReplySeconds),
     admission: new Admission(table, options.limits),
-    send: async (id, frame) => inboxes.get(id)?.push(JSON.parse(JSON.stringify(frame))) !== undefined,
+    send: async (id, frame) => (inboxes.get(id)?.push(JSON.parse(JSON.stringify(frame))) ? "sent" : "gone"),
+    timing: { ...TIMING },
   };
   const jobs: Job[] = [];
   const turns: TurnRequest[] = [];
@@ -50,6 +52,7 @@ export async function startChat(limits: Partial<ChatLimits> = {}) {
   let connections = 0;
 
   return {
+    chat,
     jobs,
     turns,
     queue,
@@ -57,7 +60,7 @@ export async function startChat(limits: Partial<ChatLimits> = {}) {
     table,
     recover: (job: Job) => createRecovery(chat)({ requestPayload: job }),
     work: (job: Job, run: RunTurn = async (turn) => replyOf(`re: ${turn.message}`)) =>
-      createWorker(chat, (turn, onTrace) => (turns.push(turn), run(turn, onTrace)))(job),
+      createWorker(chat, (turn, ...rest) => (turns.push(turn), run(turn, ...rest)))(job),
     async connect(callerId: string, validUntil?: number) {
       const connectionId = `connection-${connections++}`;
       const identity = JSON.stringify({ caller: { id: callerId, claims: {} }, validUntil });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { mock } from "node:test";
-import type { ChatLimits } from "../../../functions/chat/options";
+import type { ChatLimits } from "../../../functions/chat/settings";
 import { replyOf, startChat } from "./harness";
 
 const NOON = Date.UTC(2026, 0, 1, 12);

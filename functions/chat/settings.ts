@@ -10,6 +10,8 @@ export interface ChatLimits {
   callerPerDay: number;
   /** Turns that all callers together start in a UTC day. @default 20000 */
   stackPerDay: number;
+  /** Turns that all callers together have running. Each takes up to three Lambda slots. @default no limit */
+  stackAtOnce?: number;
 }
 
 export const DEFAULT_CHAT_LIMITS: ChatLimits = {
@@ -23,13 +25,13 @@ export const DEFAULT_CHAT_LIMITS: ChatLimits = {
 export interface ChatOptions {
   limits: ChatLimits;
   message: MessageLimits;
-  /** The worker's time limit. */
+  /** How long a turn may take, from its start until its final frame is sent. */
   workerSeconds: number;
   /** How long a final frame can be collected. */
   keepReplySeconds: number;
 }
 
-/** How long a turn may wait for a worker. It is the shortest event age that Lambda allows. */
+/** How long a turn may wait to start. It is the shortest event age that Lambda allows. */
 export const MAX_QUEUE_SECONDS = 60;
 
 /** The three chat functions share one bundle. */

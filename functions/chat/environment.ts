@@ -1,0 +1,43 @@
+import { DynamoDBClient } from "@aws-sdk/client-dynamodb";
+import { Admission } from "./admission";
+import { TIMING, type Chat, type RequestObserver } from "./chat";
+import { Requests } from "./requests";
+import { CHAT_ENV, type ChatOptions } from "./settings";
+import { createSender } from "./sockets";
+import { Table } from "./table";
+
+/** By default the SDK waits for ever, and one stalled call would use up a function's time. */
+export const QUICK_CALLS = {
+  requestHandler: { connectionTimeout: 3_000, requestTimeout: 8_000, throwOnRequestTimeout: true },
+};
+
+/** A reply that cannot be stored is lost, so the table gets more attempts than the SDK's three. */
+const TABLE_ATTEMPTS = 6;
+
+/** What a front door's function is bundled with. */
+export interface BundledChat extends ChatOptions {
+  /** Called once, as the function starts. */
+  createObserver?: (chat: Chat) => RequestObserver;
+}
+
+export function chatFromEnvironment({ createObserver, ...options }: BundledChat): Chat {
+  const table = new Table(
+    new DynamoDBClient({ ...QUICK_CALLS, maxAttempts: TABLE_ATTEMPTS }),
+    setting("table"),
+  );
+  const chat = {
+    options,
+    table,
+    requests: new Requests(table, options.keepReplySeconds),
+    admission: new Admission(table, options.limits),
+    send: createSender(setting("connectionsUrl"), QUICK_CALLS),
+    timing: TIMING,
+  };
+  return { ...chat, observer: createObserver?.(chat) };
+}
+
+export function setting(name: keyof typeof CHAT_ENV): string {
+  const value = process.env[CHAT_ENV[name]];
+  if (!value) throw new Error(`The environment variable ${CHAT_ENV[name]} is not set.`);
+  return value;
+}

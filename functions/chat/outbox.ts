@@ -1,0 +1,55 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { DraftFrame, InterimFrame } from "./frames";
+
+/**
+ * The frames on their way to one client, sent one at a time and so in order. Adding one never waits.
+ * Those of a draft are merged while they queue, so a slow client costs no more memory than the draft itself.
+ */
+export class Outbox {
+  private queue: InterimFrame[] = [];
+  private sending?: Promise<void>;
+  private nextDraftAt = 0;
+
+  /** @param write Resolves when the client can take another frame. It must not reject. */
+  constructor(
+    private readonly write: (frame: InterimFrame) => unknown,
+    private frameMs: number,
+  ) {}
+
+  add(frame: InterimFrame): void {
+    if (frame.type === "reset") this.queue = this.queue.filter(({ type }) => type === "progress");
+    if (frame.type === "partial") this.queue = this.queue.filter(({ type }) => type !== "partial");
+    const last = this.queue.findLastIndex(({ type }) => type !== "partial");
+    const earlier = this.queue[last];
+    if (frame.type === "delta" && earlier?.type === "delta") {
+      this.queue[last] = { ...frame, text: earlier.text + frame.text };
+    } else this.queue.push(frame);
+    this.sending ??= this.sendAll();
+  }
+
+  /** Sends what is left. What a slow client has not taken after `ms` is dropped. */
+  async drain(ms: number): Promise<void> {
+    this.frameMs = 0;
+    const waiting = new AbortController();
+    await Promise.race([this.sending, sleep(ms, undefined, { signal: waiting.signal })]);
+    waiting.abort();
+    this.queue = [];
+  }
+
+  private async sendAll(): Promise<void> {
+    // Frames that came in one piece of the turn's output go out as one.
+    await Promise.resolve();
+    while (this.queue.length > 0) {
+      const wait = this.nextDraftAt - performance.now();
+      if (isPaced(this.queue[0]) && wait > 0) await sleep(wait);
+      const frame = this.queue.shift();
+      if (isPaced(frame)) this.nextDraftAt = performance.now() + this.frameMs;
+      if (frame) await this.write(frame);
+    }
+    this.sending = undefined;
+  }
+}
+
+function isPaced(frame: InterimFrame | undefined): frame is DraftFrame {
+  return frame?.type === "delta" || frame?.type === "partial";
+}

@@ -1,0 +1,64 @@
+import type { Chat } from "./chat";
+import type { DraftFrame, InterimFrame } from "./frames";
+import { Outbox } from "./outbox";
+import type { RequestRecord } from "./requests";
+import type { Delivery } from "./sockets";
+
+/** Sends a running request's frames to whichever connection its client has now. */
+export class SocketFeed {
+  private readonly outbox: Outbox;
+  private connectionId: string | null;
+  private delivery: Delivery = "sent";
+  private text = "";
+  private partial?: DraftFrame;
+
+  constructor(
+    private readonly chat: Chat,
+    private readonly record: RequestRecord,
+    private readonly streams: boolean,
+  ) {
+    this.connectionId = record.connectionId;
+    this.outbox = new Outbox((frame) => this.write(frame), chat.timing.frameMs);
+  }
+
+  get connected(): boolean {
+    return this.connectionId !== null && this.delivery !== "gone";
+  }
+
+  add(frame: InterimFrame): void {
+    if (frame.type === "delta") this.text += frame.text;
+    if (frame.type === "partial") this.partial = frame;
+    if (frame.type === "reset") [this.text, this.partial] = ["", undefined];
+    if (this.connectionId !== null) this.outbox.add(frame);
+  }
+
+  /** A client on a new connection, or one that may have missed a frame, is sent the draft from its start. */
+  follow({ connectionId }: RequestRecord): void {
+    if (connectionId === this.connectionId && this.delivery !== "failed") return;
+    this.connectionId = connectionId;
+    this.delivery = "sent";
+    if (!this.streams) return;
+    const { requestId } = this.record.ticket;
+    this.outbox.add({ type: "reset", requestId });
+    if (this.text !== "") this.outbox.add({ type: "delta", requestId, text: this.text });
+    if (this.partial) this.outbox.add(this.partial);
+  }
+
+  drain(): Promise<void> {
+    return this.outbox.drain(this.chat.timing.drainMs);
+  }
+
+  private async write(frame: InterimFrame): Promise<void> {
+    const { connectionId } = this;
+    // After a gap, more of the draft would only make it wrong.
+    if (connectionId === null || (frame.type !== "progress" && this.delivery !== "sent")) return;
+    const delivery = await this.chat.send(connectionId, frame);
+    if (delivery === "sent" || connectionId !== this.connectionId) return;
+    this.delivery = delivery;
+    if (delivery === "failed") return;
+    // The client may be back already. A frame is not worth failing a turn for.
+    const record = await this.chat.requests.find(this.record.ticket).catch(() => undefined);
+    if (record) this.follow(record);
+    if (frame.type === "progress" && this.connectionId !== connectionId) await this.write(frame);
+  }
+}

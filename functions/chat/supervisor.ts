@@ -1,0 +1,61 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { OnEvent } from "../protocol/events";
+import type { TurnEnd } from "../protocol/turn";
+import { failure, type Chat, type Job } from "./chat";
+import type { RequestRecord } from "./requests";
+import type { RunTurn } from "./turn-runner";
+
+interface Audience {
+  onEvent: OnEvent;
+  /** Gets the request's record each time that it is read. */
+  onRecord(record: RequestRecord): void;
+  hasClient(): boolean;
+}
+
+/** Runs a turn, and stops it when it is cancelled, or when it streams and its client has been away too long. */
+export async function superviseTurn(
+  { requests, timing }: Chat,
+  runTurn: RunTurn,
+  { ticket, turn }: Job,
+  audience: Audience,
+): Promise<TurnEnd> {
+  const { requestId, conversationId } = ticket;
+  const cancelled: TurnEnd = { ...failure("cancelled", requestId), code: "cancelled" };
+  const over = new AbortController();
+  const { signal } = over;
+  const state = { stopping: false, attendedAt: Date.now() };
+
+  async function shouldStop(): Promise<boolean> {
+    // A record that cannot be read may hold a client's return, so nothing is decided without it.
+    const record = await requests.find(ticket).catch(() => undefined);
+    if (!record || signal.aborted) return false;
+    audience.onRecord(record);
+    state.attendedAt = audience.hasClient() ? Date.now() : Math.max(state.attendedAt, record.awaitedAt ?? 0);
+    const abandoned = turn.stream === true && Date.now() - state.attendedAt > timing.graceMs;
+    return abandoned || record.cancelled !== undefined;
+  }
+
+  /** Resolves only for a turn that cannot be stopped, such as one on Classic. That one is left to itself. */
+  async function poll(): Promise<TurnEnd> {
+    for (;;) {
+      await sleep(timing.pollMs, undefined, { signal });
+      state.stopping ||= await shouldStop();
+      if (!state.stopping) continue;
+      // Asked again at each round, since a request to stop can fail, or overtake the turn.
+      const request = { caller: turn.caller, conversationId, cancel: requestId };
+      const end = await runTurn(request, () => undefined, { signal, mayRetry: () => false });
+      if (end.type === "error" && end.code === "invalid_request") return cancelled;
+    }
+  }
+
+  const mayRetry = () => !state.stopping && Date.now() < ticket.startBy;
+  try {
+    const end = await Promise.race([
+      runTurn({ ...turn, requestId }, audience.onEvent, { signal, mayRetry }),
+      poll(),
+    ]);
+    return state.stopping && end.type === "error" && end.code === "throttled" ? cancelled : end;
+  } finally {
+    over.abort();
+  }
+}

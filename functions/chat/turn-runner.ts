@@ -1,0 +1,50 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { LambdaClient, TooManyRequestsException } from "@aws-sdk/client-lambda";
+import type { OnEvent } from "../protocol/events";
+import type { TurnEnd, TurnRequest } from "../protocol/turn";
+import { invokeTurn } from "../turn/invoke";
+
+interface Control {
+  /** Stops the listening. */
+  signal: AbortSignal;
+  /** Whether a request that Lambda has throttled is still worth sending. */
+  mayRetry: () => boolean;
+}
+
+/** Runs one request on the turn function. It never rejects. */
+export type RunTurn = (turn: TurnRequest, onEvent: OnEvent, control: Control) => Promise<TurnEnd>;
+
+const FIRST_PAUSE_MS = 200;
+const LONGEST_PAUSE_MS = 3_000;
+
+export function turnRunner(functionArn: string): RunTurn {
+  return async (turn, onEvent, control) => {
+    // A second attempt could run the turn twice. So a connection that died while it was idle would lose the
+    // turn, and each gets a client, and with it a connection, of its own.
+    const lambda = new LambdaClient({ maxAttempts: 1 });
+    lambda.middlewareStack.add((next) => (call) => untilAdmitted(() => next(call), control), {
+      step: "initialize",
+    });
+    try {
+      return await invokeTurn(lambda, functionArn, turn, { onEvent, abortSignal: control.signal });
+    } finally {
+      lambda.destroy();
+    }
+  };
+}
+
+/** A function that Lambda throttled never ran, so this one failure is safe to retry. */
+async function untilAdmitted<Result>(
+  call: () => Promise<Result>,
+  { signal, mayRetry }: Control,
+): Promise<Result> {
+  for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(pause * 2, LONGEST_PAUSE_MS)) {
+    try {
+      return await call();
+    } catch (error) {
+      if (!(error instanceof TooManyRequestsException)) throw error;
+      await sleep(pause * (0.5 + Math.random() / 2), undefined, { signal });
+      if (!mayRetry()) throw error;
+    }
+  }
+}
