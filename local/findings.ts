@@ -1,6 +1,6 @@
 import { loadPolicyConfig, PolicyConfigError, type PolicyConfig } from "../policies/config";
 import type { Finding } from "../policies/finding";
-import { judge } from "../policies/judge";
+import { applyRules } from "../policies/apply-rules";
 import { describeStack } from "../policies/resources/stack";
 import { CannotRunError } from "./errors";
 import type { Stack } from "./stack";
@@ -11,7 +11,7 @@ import type { Stack } from "./stack";
  */
 export function findingsOf(stack: Pick<Stack, "resources">, policyConfig?: string | object): Finding[] {
   const config = readPolicyConfig(policyConfig);
-  return [...describeStack(stack.resources).values()].flatMap((agent) => judge(agent, config));
+  return [...describeStack(stack.resources).values()].flatMap((agent) => applyRules(agent, config));
 }
 
 export function readPolicyConfig(policyConfig?: string | object): PolicyConfig {

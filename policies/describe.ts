@@ -46,6 +46,7 @@ function describeStage(stage: Fields): StageDescription {
     promptState: keyword(stage.promptState),
     promptCreationMode: keyword(stage.promptCreationMode),
     parserMode: keyword(stage.parserMode),
+    parsesInProcess: stage.parsesInProcess === true,
     basePromptTemplate: text(stage.basePromptTemplate),
     inferenceConfiguration: block(stage.inferenceConfiguration, describeInference),
     foundationModel: text(stage.foundationModel),

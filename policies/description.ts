@@ -31,6 +31,8 @@ export interface AgentDescription extends AgentContext {
 export interface AgentContext {
   /** What findings call it: a Pulumi name, a Terraform address, a logical id. */
   resource: string;
+  /** Set for an AgentDefinition, which our loop runs through the Converse API. Absent for a Bedrock agent. */
+  runtime?: "converse";
   /** True for what AWS returned, as from GetAgent. Its DEFAULT stages hold AWS's values. */
   dump?: boolean;
   /** True where an unknown is a value still to be computed. In a file it is a variable, which may be null. */
@@ -50,6 +52,8 @@ export interface StageDescription {
   promptState?: Maybe<string>;
   promptCreationMode?: Maybe<string>;
   parserMode?: Maybe<string>;
+  /** On Converse, its parser runs inside the turn's function and needs no Lambda. */
+  parsesInProcess?: boolean;
   basePromptTemplate?: Maybe<string>;
   inferenceConfiguration?: Maybe<InferenceDescription>;
   foundationModel?: Maybe<string>;

@@ -9,7 +9,7 @@ import {
 } from "@pulumi/policy";
 import { isRecord } from "../bedrock/json";
 import { UNKNOWN, type AgentDescription } from "./description";
-import { judge } from "./judge";
+import { applyRules } from "./apply-rules";
 import { describeInputs } from "./resources/agent";
 import { kindOf, type StackResource } from "./resources/resource";
 import { describeStack } from "./resources/stack";
@@ -52,7 +52,7 @@ function resourceValidation(rule: Rule, seen: SeenInputs): ResourceValidation {
     const props = readAll(args.props);
     if (rule.relational) seen.set(args.urn, props);
     if (kind !== "agent" && kind !== "definition") return;
-    const agent = describeInputs({ name: args.name, props });
+    const agent = describeInputs({ type: args.type, name: args.name, props });
     for (const message of violations(rule, agent, args.getConfig())) report(message);
   };
 }
@@ -74,7 +74,7 @@ function stackValidation(rule: Rule, seen: SeenInputs): StackValidation {
 
 /** The engine has checked the options against the schema, and applies the level itself. */
 function violations(rule: Rule, agent: AgentDescription, options: RuleOptions): string[] {
-  return judge(agent, { [rule.name]: { options } }, [rule]).map(({ message }) => message);
+  return applyRules(agent, { [rule.name]: { options } }, [rule]).map(({ message }) => message);
 }
 
 function toStackResource(resource: PolicyResource, seen: SeenInputs): StackResource {

@@ -4,7 +4,7 @@ import type { PolicyConfig } from "../../policies/config";
 import { indexBy } from "../../policies/resources/graph";
 import { counted } from "../report/terminal";
 import { filesUnder, isFolder, mentionsAgent } from "./files";
-import { judgeScope, type CheckedAgent } from "./judge-scope";
+import { checkScope, type CheckedAgent } from "./check-scope";
 import { DEFAULT_LIMITS, type Limits } from "./limits";
 import { readScopes, unitOf } from "./read";
 import type { Report } from "./report/report";
@@ -53,7 +53,7 @@ async function checkUnit(files: string[], config: PolicyConfig, limits: Limits):
   const wanted = new Set(files.map((file) => resolve(file)));
   const scopes = await readScopes(files[0] ?? "", limits);
   return scopes
-    .flatMap((scope) => judgeScope(scope, config))
+    .flatMap((scope) => checkScope(scope, config))
     .filter(({ place }) => wanted.has(resolve(place.file)));
 }
 

@@ -8,7 +8,7 @@ import { junitReport } from "./report/junit";
 import { note, progress } from "./report/progress";
 import type { Report } from "./report/report";
 import { textReport } from "./report/text";
-import { runCases } from "./run";
+import { runCases } from "./case-runs";
 import { scoreOf, type Score } from "./score";
 import type { Subjects, Target } from "./targets/target";
 

@@ -1,6 +1,6 @@
 import { STAGES } from "../../bedrock/stages";
 import type { Suite } from "./cases/suite";
-import type { CaseRuns, Cost, Failure, Run } from "./run";
+import type { CaseRuns, Cost, Failure, Run } from "./case-runs";
 import { percentile, rateOf, sum, type Rate } from "./statistics";
 import type { ObservedOutcome, Target } from "./targets/target";
 

@@ -1,7 +1,7 @@
 import { isRecord } from "../../bedrock/json";
 import { describeAgent } from "../describe";
 import type { AgentDescription } from "../description";
-import type { StackResource } from "./resource";
+import { kindOf, type StackResource } from "./resource";
 
 /** The `aws` provider's names, where they are not the API's. */
 const API_NAMES = new Map([
@@ -12,8 +12,9 @@ const API_NAMES = new Map([
 ]);
 
 /** What the inputs of an agent, or of an AgentDefinition, say by themselves. */
-export function describeInputs({ name, props }: Pick<StackResource, "name" | "props">): AgentDescription {
-  return describeAgent(withApiNames(props), { resource: name, preview: true });
+export function describeInputs(agent: Pick<StackResource, "type" | "name" | "props">): AgentDescription {
+  const runtime = kindOf(agent) === "definition" ? "converse" : undefined;
+  return describeAgent(withApiNames(agent.props), { resource: agent.name, runtime, preview: true });
 }
 
 function withApiNames(value: unknown): unknown {

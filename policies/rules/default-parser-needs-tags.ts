@@ -16,7 +16,9 @@ const TAGS: Record<Stage, string> = {
 /** Through these, Bedrock itself tells the model how to answer. */
 const FORMAT_PLACEHOLDERS = [
   "final_answer",
+  "final_answer_guideline",
   "respond_to_user_final_answer",
+  "respond_to_user_final_answer_guideline",
   "output_format_guideline",
   "model_instruction",
   "model_instructions",

@@ -9,7 +9,8 @@ export const overriddenParserNeedsLambda: Rule = {
     const lambda = known(agent.promptOverrideConfiguration)?.overrideLambda;
     if (lambda === UNKNOWN || isGiven(lambda, agent)) return;
     for (const stage of stages) {
-      if (stage.parserMode !== "OVERRIDDEN") continue;
+      if (stage.parserMode !== "OVERRIDDEN" || (agent.runtime === "converse" && stage.parsesInProcess))
+        continue;
       yield {
         stage,
         at: ["parserMode"],

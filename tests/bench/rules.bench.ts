@@ -1,4 +1,4 @@
-import { judge } from "../../policies/judge";
+import { applyRules } from "../../policies/apply-rules";
 import { agent, json, orchestration, template } from "../policies/agents";
 import type { Measure } from "./run";
 import { medianTimes } from "./timing";
@@ -19,7 +19,7 @@ export async function measure(): Promise<Measure[]> {
     // Both tasks judge as much text, so that a busy machine interrupts them equally often.
     const tasks = [10, 1].map((count) => {
       const agents = Array(count).fill(agent([orchestration(template(write(100_000 / count)))]));
-      return () => agents.map((each) => judge(each));
+      return () => agents.map((each) => applyRules(each));
     });
     const [tenSmall, large] = await medianTimes(31, tasks);
     const ratio = (10 * large) / tenSmall;

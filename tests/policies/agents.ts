@@ -55,9 +55,10 @@ export function request(promptConfigurations: unknown, { overrideLambda, ...prop
 }
 
 export function agent(stages: unknown, extras: Extras = {}) {
-  const { dump, preview, parserFunction, aliases } = extras;
+  const { runtime, dump, preview, parserFunction, aliases } = extras;
   return describeAgent(request(stages, extras), {
     resource: "support",
+    runtime,
     dump,
     preview,
     parserFunction,

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fc from "fast-check";
 import { STAGE_KEYS } from "../../bedrock/stages";
 import { stageConfiguration, stagesOf } from "../../components/stages/configuration";
-import { judge } from "../../policies/judge";
+import { applyRules } from "../../policies/apply-rules";
 import { agent, PARSER_ARN } from "./agents";
 import { promptText } from "./arbitraries";
 
@@ -64,7 +64,7 @@ async function findingsFor({ model, instruction, abilities, options }: any) {
       };
     }),
   );
-  return judge(
+  return applyRules(
     agent(stages, {
       foundationModel: model,
       instruction,

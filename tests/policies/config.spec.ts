@@ -3,13 +3,13 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { loadPolicyConfig } from "../../policies/config";
-import { judge } from "../../policies/judge";
+import { applyRules } from "../../policies/apply-rules";
 import { agent, post, settings } from "./agents";
 
 const STOPS = "post-processing-no-stop-sequences";
 const faulty = agent([post(settings({ temperature: 0.5, stopSequences: ["\n\nHuman:"] }))]);
 const verdict = (config?: string | object) =>
-  judge(faulty, loadPolicyConfig(config)).map(({ rule, severity }) => `${severity} ${rule}`);
+  applyRules(faulty, loadPolicyConfig(config)).map(({ rule, severity }) => `${severity} ${rule}`);
 
 describe("policy config", () => {
   let folder: string;

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { loadPolicyConfig } from "../../policies/config";
 import { describeAgent } from "../../policies/describe";
-import { judge } from "../../policies/judge";
+import { applyRules } from "../../policies/apply-rules";
 import { RULES } from "../../policies/rules";
 
 const ROOT = join(__dirname, "../..");
@@ -56,8 +56,8 @@ describe("docs/rules.md", () => {
           ? { promptConfigurations: [example] }
           : example;
         return (
-          judge(describeAgent({ promptOverrideConfiguration }, { resource: "example" }), {}, [rule]).length >
-          0
+          applyRules(describeAgent({ promptOverrideConfiguration }, { resource: "example" }), {}, [rule])
+            .length > 0
         );
       });
       assert.deepEqual(isReported, [true, false]);

@@ -1,5 +1,5 @@
 import { oneLine, printable } from "../../report/terminal";
-import type { RunOptions } from "../run";
+import type { RunOptions } from "../case-runs";
 import { passed } from "../score";
 
 /** Standard output holds the report alone, so that it can be piped. */

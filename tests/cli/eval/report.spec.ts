@@ -3,7 +3,7 @@ import { readSuite } from "../../../cli/eval/cases/read";
 import { junitReport } from "../../../cli/eval/report/junit";
 import type { Report } from "../../../cli/eval/report/report";
 import { textReport } from "../../../cli/eval/report/text";
-import { runCases } from "../../../cli/eval/run";
+import { runCases } from "../../../cli/eval/case-runs";
 import { scoreOf } from "../../../cli/eval/score";
 import type { Target } from "../../../cli/eval/targets/target";
 import { call, observed } from "./observed";

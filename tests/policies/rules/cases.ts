@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import type { AgentDescription } from "../../../policies/description";
-import { judge } from "../../../policies/judge";
+import { applyRules } from "../../../policies/apply-rules";
 import { RULES } from "../../../policies/rules";
 
 interface Cases {
@@ -12,7 +12,7 @@ interface Cases {
 
 export function describeRule(name: string, { valid, invalid, options }: Cases): void {
   const rules = RULES.filter((rule) => rule.name === name);
-  const findingsIn = (agent: AgentDescription) => judge(agent, { [name]: { options } }, rules);
+  const findingsIn = (agent: AgentDescription) => applyRules(agent, { [name]: { options } }, rules);
 
   describe(options ? `${name}, with ${JSON.stringify(options)}` : name, () => {
     for (const [title, agent] of Object.entries(valid)) {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { readSuite } from "../../../cli/eval/cases/read";
-import { runCases } from "../../../cli/eval/run";
+import { runCases } from "../../../cli/eval/case-runs";
 import { scoreOf } from "../../../cli/eval/score";
 import { localTarget } from "../../../cli/eval/targets/local";
 import type { LocalRun } from "../../../cli/local-run";

@@ -7,7 +7,7 @@ import { RULES } from "./rules";
 import { listStages } from "./stage";
 
 /** What the rules find in one agent, rule by rule. */
-export function judge(
+export function applyRules(
   agent: AgentDescription,
   config: PolicyConfig = {},
   rules: readonly Rule[] = RULES,

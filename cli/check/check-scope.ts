@@ -1,7 +1,7 @@
 import type { PolicyConfig } from "../../policies/config";
 import { describeAgent } from "../../policies/describe";
 import type { Finding } from "../../policies/finding";
-import { judge } from "../../policies/judge";
+import { applyRules } from "../../policies/apply-rules";
 import { misspeltPlaceholder } from "../../policies/rules/misspelt-placeholder";
 import { unknownPlaceholder } from "../../policies/rules/unknown-placeholder";
 import { along, apiShape, settledPart, type UnknownReader } from "./api-shape";
@@ -17,27 +17,27 @@ export interface CheckedAgent {
   unchecked: Unchecked[];
 }
 
-export function judgeScope(scope: Scope, config: PolicyConfig): CheckedAgent[] {
+export function checkScope(scope: Scope, config: PolicyConfig): CheckedAgent[] {
   const byAddress = new Map(scope.map((resource) => [resource.address, resource]));
   return describeScope(scope).map((agent) => {
     const unchecked = uncheckedIn(agent);
     const findings = [
-      ...judge(agent.description, config),
-      ...(unchecked.some(({ isTemplate }) => isTemplate) ? judgeKnownParts(agent, config) : []),
+      ...applyRules(agent.description, config),
+      ...(unchecked.some(({ isTemplate }) => isTemplate) ? checkKnownParts(agent, config) : []),
     ].map((finding) => ({ ...finding, ...placeOf(finding, agent, byAddress) }));
     return { place: agent.resource.place, findings: findings.sort((a, b) => a.line - b.line), unchecked };
   });
 }
 
 /** The unknown part of a template may hold whatever the rest lacks, but it cannot mend a slip in the rest. */
-function judgeKnownParts({ resource, description }: FoundAgent, config: PolicyConfig): Finding[] {
+function checkKnownParts({ resource, description }: FoundAgent, config: PolicyConfig): Finding[] {
   const readKnownPart: UnknownReader = (value, name) =>
     name === "basePromptTemplate"
       ? // An unknown part may finish a placeholder's name.
         value.partialText?.replace(new RegExp(`(?<!\\w)\\$\\w+${HOLE}`, "g"), HOLE)
       : settledPart(value, name);
   const partial = describeAgent(apiShape(resource.properties, readKnownPart), description);
-  return judge(partial, config, [misspeltPlaceholder, unknownPlaceholder]).filter(
+  return applyRules(partial, config, [misspeltPlaceholder, unknownPlaceholder]).filter(
     ({ path }) => along(resource.properties, path).at(-1)?.kind === "unknown",
   );
 }

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { STAGES } from "../../bedrock/stages";
 import { describeAgent } from "../../policies/describe";
 import { UNKNOWN } from "../../policies/description";
-import { judge } from "../../policies/judge";
+import { applyRules } from "../../policies/apply-rules";
 import {
   agent,
   json,
@@ -59,13 +59,13 @@ const anyAgent = object({
   actionGroups: list(object({ parentActionGroupSignature: oneOf("AMAZON.CodeInterpreter") })),
 });
 
-describe("judge", () => {
+describe("applyRules", () => {
   it("finds nothing in a sound agent", () => {
-    assert.deepEqual(judge(agent([pre(), orchestration(), knowledgeBase(), post(), memory()])), []);
+    assert.deepEqual(applyRules(agent([pre(), orchestration(), knowledgeBase(), post(), memory()])), []);
   });
 
   it("says which resource, stage, value and template line is at fault", () => {
-    const [{ message, ...finding }] = judge(
+    const [{ message, ...finding }] = applyRules(
       agent([pre(), knowledgeBase(template("<answer_part>\n$search_results$\n$querry$"))]),
     );
     assert.match(message, /^support, KNOWLEDGE_BASE_RESPONSE_GENERATION: /);
@@ -85,13 +85,13 @@ describe("judge", () => {
       promptCreationMode: "Overridden",
       ...stops("END_"),
     });
-    assert.deepEqual(judge(agent([sloppy])), judge(agent([post(stops("END_"))])));
+    assert.deepEqual(applyRules(agent([sloppy])), applyRules(agent([post(stops("END_"))])));
   });
 
   it("keeps the report short for a template full of strays", () => {
     const strays = Array.from({ length: 5000 }, (_, index) => `$name_${index}$`).join(" ");
     assert.equal(
-      judge(agent([knowledgeBase(template(`$search_results$ <answer_part> ${strays}`))])).length,
+      applyRules(agent([knowledgeBase(template(`$search_results$ <answer_part> ${strays}`))])).length,
       10,
     );
   });
@@ -99,7 +99,7 @@ describe("judge", () => {
   it("judges any input without throwing, in whole sentences", () => {
     fc.assert(
       fc.property(anyAgent, fc.boolean(), (value, preview) => {
-        for (const { message } of judge(describeAgent(value, { resource: "any", preview }))) {
+        for (const { message } of applyRules(describeAgent(value, { resource: "any", preview }))) {
           assert.match(message, /^any(, [A-Z_]+)?: .+\. [A-Z].+\.$/);
           assert.doesNotMatch(message, /undefined|\[object/);
         }
@@ -123,7 +123,7 @@ describe("judge", () => {
       }
     }
     for (const variant of withOneUnknown(sound)) {
-      assert.deepEqual(judge(describeAgent(variant, { resource: "any", preview: true })), []);
+      assert.deepEqual(applyRules(describeAgent(variant, { resource: "any", preview: true })), []);
     }
   });
 
@@ -139,7 +139,9 @@ describe("judge", () => {
       ),
     );
     const strangers = [pre({ promptType: secret }), pre({ promptType: secret })];
-    const findings = judge(agent([...stages, ...strangers], { overrideLambda: secret, instruction: secret }));
+    const findings = applyRules(
+      agent([...stages, ...strangers], { overrideLambda: secret, instruction: secret }),
+    );
     assert.ok(new Set(findings.map(({ rule }) => rule)).size >= 10);
     assert.doesNotMatch(JSON.stringify(findings), new RegExp(secret, "i"));
   });

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Stage } from "../../bedrock/stages";
 import type { Case } from "./cases/suite";
-import { judge } from "./judge";
+import { unmetExpectations } from "./unmet-expectations";
 import type { Observed, ObservedOutcome, Target } from "./targets/target";
 
 export interface Failure {
@@ -75,7 +75,9 @@ async function runCase({ caller, now, timeZone, turns }: Case, target: Target): 
     }
     for (const expectation of expect) {
       const { pattern } = expectation;
-      run.failures.push(...judge(expectation, observed).map((message) => ({ turn, pattern, message })));
+      run.failures.push(
+        ...unmetExpectations(expectation, observed).map((message) => ({ turn, pattern, message })),
+      );
     }
   }
   return { ...run, ms: performance.now() - started };

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import type { Expectation, Matcher } from "../../../cli/eval/cases/schema";
-import { judge } from "../../../cli/eval/judge";
+import { unmetExpectations } from "../../../cli/eval/unmet-expectations";
 import { memberAt, satisfies } from "../../../cli/eval/match";
 import { call, observed } from "./observed";
 
@@ -85,15 +85,18 @@ describe("judging a turn", () => {
   ];
   for (const [met, missed, message] of table) {
     it(`passes ${JSON.stringify(met)} and fails ${JSON.stringify(missed)}`, () => {
-      assert.deepEqual(judge(met, turn), []);
-      assert.match(judge(missed, turn).join(), message);
+      assert.deepEqual(unmetExpectations(met, turn), []);
+      assert.match(unmetExpectations(missed, turn).join(), message);
     });
   }
 
   it("holds a raw reply to its fields, since it has no outcome", () => {
     const raw = observed({ outcome: "text", reply: "```json\n{}\n```", counts: undefined });
-    assert.deepEqual(judge({ outcome: ["valid"], counts: { Dropped: { equals: 1 } } }, raw), []);
-    assert.match(judge({ outcome: ["refused"] }, raw).join(), /got text/);
-    assert.match(judge({ reply: { a: { present: false } } }, raw).join(), /Expected a JSON reply/);
+    assert.deepEqual(unmetExpectations({ outcome: ["valid"], counts: { Dropped: { equals: 1 } } }, raw), []);
+    assert.match(unmetExpectations({ outcome: ["refused"] }, raw).join(), /got text/);
+    assert.match(
+      unmetExpectations({ reply: { a: { present: false } } }, raw).join(),
+      /Expected a JSON reply/,
+    );
   });
 });

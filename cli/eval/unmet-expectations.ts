@@ -7,20 +7,20 @@ import type { Observed } from "./targets/target";
 const QUOTED_WIDTH = 160;
 
 /** Each way in which a turn departs from an expectation. */
-export function judge(expectation: Expectation, turn: Observed): string[] {
+export function unmetExpectations(expectation: Expectation, turn: Observed): string[] {
   const calls = turn.timeline.steps.filter((step) => step.kind !== "model");
   return [
-    ...judgeCalls(expectation, calls),
-    ...judgeRepeats(expectation, calls),
-    ...judgeAsking(expectation, turn),
-    ...judgeOutcome(expectation, turn),
-    ...(expectation.text ? judgeValue("the text", turn.text, expectation.text) : []),
-    ...judgeReply(expectation, turn),
-    ...judgeCounts(expectation, turn),
+    ...unmetCalls(expectation, calls),
+    ...unmetRepeats(expectation, calls),
+    ...unmetAsking(expectation, turn),
+    ...unmetOutcome(expectation, turn),
+    ...(expectation.text ? unmetValue("the text", turn.text, expectation.text) : []),
+    ...unmetReply(expectation, turn),
+    ...unmetCounts(expectation, turn),
   ];
 }
 
-function judgeCalls({ tool, with: wanted, calls: range }: Expectation, calls: ToolStep[]): string[] {
+function unmetCalls({ tool, with: wanted, calls: range }: Expectation, calls: ToolStep[]): string[] {
   if (!tool && !wanted && !range) return [];
   const conditions = Object.entries(wanted ?? {});
   const fitting = calls.filter(
@@ -38,20 +38,20 @@ function judgeCalls({ tool, with: wanted, calls: range }: Expectation, calls: To
   ];
 }
 
-function judgeRepeats({ repeatedCalls }: Expectation, calls: ToolStep[]): string[] {
+function unmetRepeats({ repeatedCalls }: Expectation, calls: ToolStep[]): string[] {
   const repeats = calls.length - new Set(calls.map((call) => signatureOf(call).toLowerCase())).size;
   if (!repeatedCalls || isWithin(repeats, repeatedCalls)) return [];
   return [`Expected ${rangeInWords(repeatedCalls, "repeated call")}, got ${repeats}`];
 }
 
-function judgeAsking({ asksUser }: Expectation, { timeline }: Observed): string[] {
+function unmetAsking({ asksUser }: Expectation, { timeline }: Observed): string[] {
   if (asksUser === undefined || asksUser === (timeline.answer?.asksUser ?? false)) return [];
   return [
     asksUser ? "Expected a question to the user, got none" : "Expected an answer, got a question to the user",
   ];
 }
 
-function judgeOutcome({ outcome: allowed }: Expectation, { outcome, reasons }: Observed): string[] {
+function unmetOutcome({ outcome: allowed }: Expectation, { outcome, reasons }: Observed): string[] {
   // Of a raw reply it is known only that it is no refusal.
   const isRaw = outcome === "json" || outcome === "text";
   if (!allowed || allowed.some((one) => (isRaw ? one !== "refused" : one === outcome))) return [];
@@ -59,22 +59,22 @@ function judgeOutcome({ outcome: allowed }: Expectation, { outcome, reasons }: O
   return [`Expected the outcome ${allowed.join(" or ")}, got ${outcome}${why}`];
 }
 
-function judgeReply({ reply: fields }: Expectation, { reply }: Observed): string[] {
+function unmetReply({ reply: fields }: Expectation, { reply }: Observed): string[] {
   if (!fields) return [];
   if (typeof reply === "string") return [`Expected a JSON reply, got ${quoted(reply)}`];
   return Object.entries(fields).flatMap(([path, matcher]) =>
-    judgeValue(`reply.${path}`, memberAt(reply, path), matcher),
+    unmetValue(`reply.${path}`, memberAt(reply, path), matcher),
   );
 }
 
-function judgeCounts({ counts: wanted = {} }: Expectation, { counts }: Observed): string[] {
+function unmetCounts({ counts: wanted = {} }: Expectation, { counts }: Observed): string[] {
   if (!counts) return [];
   return Object.entries(wanted).flatMap(([name, matcher]) =>
-    judgeValue(name, memberAt(counts, name) ?? 0, matcher),
+    unmetValue(name, memberAt(counts, name) ?? 0, matcher),
   );
 }
 
-function judgeValue(label: string, value: unknown, matcher: Matcher): string[] {
+function unmetValue(label: string, value: unknown, matcher: Matcher): string[] {
   return satisfies(value, matcher) ? [] : [`Expected ${label}: ${inWords(matcher)}, got ${quoted(value)}`];
 }
 
