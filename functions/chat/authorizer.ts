@@ -7,18 +7,21 @@ import { discoveryUrl, JWT_ENV, TOKEN_PARAMETER, type JwtSettings } from "./sett
 
 interface AuthorizerEvent {
   methodArn: string;
+  /** From a REST API: the `Authorization` header. */
+  authorizationToken?: string;
   queryStringParameters?: Record<string, string | undefined> | null;
 }
 
 const FETCH_MS = 4_000;
 
-/** Lets a connection open when its token is good, and tells the router whose it is. */
+/** Lets a connection or a request in when its token is good, and tells the front door whose it is. */
 export function createAuthorizer(settings = JSON.parse(process.env[JWT_ENV] ?? "") as JwtSettings) {
   let verifier: Awaited<ReturnType<typeof createVerifier>> | undefined;
-  return async ({ methodArn, queryStringParameters }: AuthorizerEvent) => {
+  return async ({ methodArn, authorizationToken, queryStringParameters }: AuthorizerEvent) => {
     // An issuer that cannot be reached is our failure, not the caller's, and is reported as one.
     verifier ??= await createVerifier(settings);
-    const payload = await verifier.verify(queryStringParameters?.[TOKEN_PARAMETER] ?? "").catch(() => {
+    const token = authorizationToken?.replace(/^Bearer +/i, "") ?? queryStringParameters?.[TOKEN_PARAMETER];
+    const payload = await verifier.verify(token ?? "").catch(() => {
       throw refusal("its signature, issuer or lifetime");
     });
     const identity = identityFrom(payload, settings);
