@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { isRecord } from "../bedrock/json";
 import type { Severity } from "./finding";
 import { nearMiss } from "./near-miss";
@@ -17,6 +17,8 @@ export interface RuleConfig {
 export class PolicyConfigError extends Error {
   override readonly name = "PolicyConfigError";
 }
+
+const MAX_BYTES = 1_000_000;
 
 /** No rule remediates, and CrossGuard then treats `remediate` as `mandatory`. */
 const LEVELS = new Map<unknown, RuleConfig["severity"]>([
@@ -38,6 +40,7 @@ export function loadPolicyConfig(source: string | object = {}): PolicyConfig {
 }
 
 function readJson(path: string): unknown {
+  if (statSync(path).size > MAX_BYTES) throw new Error("it is over the limit of 1 MB.");
   const json = new TextDecoder().decode(readFileSync(path));
   try {
     return json.trim() === "" ? {} : JSON.parse(json);

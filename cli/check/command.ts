@@ -31,6 +31,12 @@ export function register(program: Command): void {
     .option("--max-file-size <megabytes>", "the largest file to read", positive, DEFAULT_LIMITS.maxFileSize)
     .option("--max-nesting <levels>", "the deepest nesting to read", positive, DEFAULT_LIMITS.maxNesting)
     .option("--max-aliases <count>", "the most aliases in a YAML file", positive, DEFAULT_LIMITS.maxAliases)
+    .option(
+      "--max-elements <count>",
+      "the most values, words and signs in a file",
+      positive,
+      DEFAULT_LIMITS.maxElements,
+    )
     .action(check);
 }
 

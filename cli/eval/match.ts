@@ -1,6 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
+import { createContext, Script } from "node:vm";
 import { isRecord } from "../../bedrock/json";
+import { CannotRunError } from "../../local/errors";
 import type { Matcher } from "./cases/schema";
+
+const MAX_MATCH_SECONDS = 3;
+const MATCH = new Script('new RegExp(source, "is").test(text)');
+const matchScope = createContext();
 
 /** With `isArgument`, values compare as text, since a trace holds every argument as text. */
 export function satisfies(value: unknown, matcher: Matcher, isArgument = false): boolean {
@@ -14,7 +20,7 @@ export function satisfies(value: unknown, matcher: Matcher, isArgument = false):
     equals === undefined || is(equals),
     oneOf === undefined || oneOf.some(is),
     contains === undefined || contains.every((part) => text.toLowerCase().includes(part.toLowerCase())),
-    matches === undefined || (value !== undefined && new RegExp(matches, "is").test(text)),
+    matches === undefined || (value !== undefined && isMatch(matches, text)),
     min === undefined || number >= min,
     max === undefined || number <= max,
     minLength === undefined || length >= minLength,
@@ -23,6 +29,17 @@ export function satisfies(value: unknown, matcher: Matcher, isArgument = false):
     present === undefined || present === (value !== undefined),
     not === undefined || !satisfies(value, not, isArgument),
   ].every(Boolean);
+}
+
+/** A pattern can backtrack for hours, deaf to Ctrl-C. Only a script can be given a time limit. */
+function isMatch(source: string, text: string): boolean {
+  try {
+    const scope = Object.assign(matchScope, { source, text });
+    return MATCH.runInContext(scope, { timeout: MAX_MATCH_SECONDS * 1000 }) === true;
+  } catch (cause) {
+    const problem = `matches: ${JSON.stringify(source)} ran for more than ${MAX_MATCH_SECONDS} s.`;
+    throw new CannotRunError(`${problem} Remove any repetition inside a repetition, as in (a+)+.`, { cause });
+  }
 }
 
 /** The member at a path such as `articles.0.url`. */

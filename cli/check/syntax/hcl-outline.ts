@@ -1,4 +1,4 @@
-import { tooDeep, type Limits } from "../limits";
+import { tooDeep, tooMany, type Limits } from "../limits";
 
 /** For each key in a block, at any depth, where it is written. The last comes first. */
 export type KeyLines = Map<string, WrittenKey[]>;
@@ -27,8 +27,10 @@ export function outlineOf(text: string, file: string, limits: Limits): Map<strin
   let line = 1;
   let depth = 0;
   let parentheses = 0;
+  let elements = 0;
 
   for (const { 0: token, index, groups: { quoted, word, sign } = {} } of text.matchAll(TOKEN)) {
+    if (++elements > limits.maxElements) throw tooMany({ file, line }, limits);
     const name = word ?? quoted;
     if (name !== undefined) {
       words.push(name);

@@ -1,5 +1,5 @@
 import { printParseErrorCode, visit } from "jsonc-parser";
-import { tooDeep, unreadable, type Limits } from "../limits";
+import { tooDeep, tooMany, unreadable, type Limits } from "../limits";
 import { list, mapping, scalar, type List, type Mapping, type Place, type Scalar, type Tree } from "../tree";
 import { addEntry } from "./entries";
 
@@ -11,9 +11,11 @@ export function parseJson(text: string, file: string, limits: Limits): Tree[] {
   const root = list([], { file, line: 1 });
   const open: (List | Mapping)[] = [];
   let key: { name: string; place: Place } | undefined;
+  let values = 0;
 
   const placeAt = (line: number) => key?.place ?? { file, line: line + 1 };
   const add = (tree: Tree) => {
+    if (++values > limits.maxElements) throw tooMany(tree.place, limits);
     const parent = open.at(-1) ?? root;
     if (parent.kind === "list") parent.items.push(tree);
     else addEntry(parent, key?.name ?? "", tree);

@@ -1,5 +1,6 @@
-import { Composer, isAlias, isMap, isScalar, isSeq, Lexer, LineCounter, Parser, type ParsedNode } from "yaml";
-import { tooDeep, unreadable, type Limits } from "../limits";
+import { isAlias, isMap, isScalar, isSeq, Lexer, type ParsedNode } from "yaml";
+import { composeYaml, YamlError } from "../../../bedrock/yaml";
+import { tooDeep, tooMany, unreadable, type Limits } from "../limits";
 import {
   entriesOf,
   list,
@@ -15,27 +16,17 @@ import { addEntry } from "./entries";
 
 /** The documents in a YAML file. CloudFormation's tags become their long forms: `!Sub x` is `Fn::Sub: x`. */
 export function parseYaml(text: string, file: string, limits: Limits): Tree[] {
-  const lines = new LineCounter();
-  const placeAt = (offset: number) => ({ file, line: lines.linePos(offset).line });
-
-  function* tokens() {
-    const parser = new Parser(lines.addNewLine);
-    lines.addNewLine(0);
-    for (const lexeme of lenientLexer().lex(text)) {
-      yield* parser.next(lexeme);
-      // Besides collections, the stack holds the document and the scalar being read.
-      if (parser.stack.length > limits.maxNesting + 2) throw tooDeep(placeAt(parser.offset), limits);
-    }
-    yield* parser.end();
+  try {
+    const { documents, lineAt } = composeYaml(text, limits, { resolveKnownTags: false }, lenientLexer());
+    const placeAt = (offset: number) => ({ file, line: lineAt(offset) });
+    const convert = converter(placeAt, limits);
+    return documents.map(({ contents }) => convert(contents, placeAt(contents?.range[0] ?? 0)));
+  } catch (error) {
+    if (!(error instanceof YamlError)) throw error;
+    const place = { file, line: error.line };
+    if (!error.limit) throw unreadable(place, `not valid YAML: ${error.message}.`);
+    throw (error.limit === "maxNesting" ? tooDeep : tooMany)(place, limits);
   }
-
-  // The library's test for unique keys takes quadratic time.
-  const documents = [...new Composer({ uniqueKeys: false, resolveKnownTags: false }).compose(tokens())];
-  const convert = converter(placeAt, limits);
-  return documents.map(({ contents, errors: [error] }) => {
-    if (error) throw unreadable(placeAt(error.pos[0]), `not valid YAML: ${error.message}.`);
-    return convert(contents, placeAt(contents?.range[0] ?? 0));
-  });
 }
 
 /**
@@ -52,14 +43,16 @@ function lenientLexer(): Lexer {
 }
 
 function converter(placeAt: (offset: number) => Place, limits: Limits) {
-  const anchors = new Map<string, { tree: Tree; aliases: number }>();
+  const anchors = new Map<string, { tree: Tree; aliases: number; values: number }>();
   let aliases = 0;
+  let values = 0;
 
   function convert(node: ParsedNode | null, place: Place): Tree {
     if (isAlias(node)) return follow(node.source, place);
-    const aliasesBefore = aliases;
+    const before = { aliases, values: values++ };
     const tree = withTag(node?.tag, untagged(node, place));
-    if (node?.anchor) anchors.set(node.anchor, { tree, aliases: aliases - aliasesBefore });
+    if (node?.anchor)
+      anchors.set(node.anchor, { tree, aliases: aliases - before.aliases, values: values - before.values });
     return tree;
   }
 
@@ -100,6 +93,8 @@ function converter(placeAt: (offset: number) => Place, limits: Limits) {
         `more than ${limits.maxAliases} YAML aliases. Raise the limit with --max-aliases.`,
       );
     }
+    values += anchor.values;
+    if (values > limits.maxElements) throw tooMany(place, limits);
     return anchor.tree;
   }
 

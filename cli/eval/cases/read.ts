@@ -1,7 +1,8 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type Document } from "yaml";
+import { isMap, isNode, isScalar, isSeq, type Document } from "yaml";
 import type { core } from "zod";
+import { readYaml, YamlError } from "../../../bedrock/yaml";
 import { CannotRunError, messageOf } from "../../../local/errors";
 import { printable } from "../../report/terminal";
 import { caseFileSchema, FORMAT_VERSION } from "./schema";
@@ -9,28 +10,28 @@ import { mistakesIn, suiteOf, type Mistake, type Suite } from "./suite";
 
 const DEFAULT_FOLDER = "evals";
 const MAX_BYTES = 2_000_000;
-const MAX_DEPTH = 40;
+const LIMITS = { maxNesting: 40, maxElements: 1_000_000 };
 const MAX_MISTAKES_SHOWN = 20;
+const NOT_YAML = "This is not valid YAML or JSON";
 
 /** Reads a case file, in YAML or JSON. With none named, it is the only one in `evals/`. */
 export function readSuite(file = onlyCaseFile()): Suite {
-  const lines = new LineCounter();
-  const document = parseDocument(textOf(file), { lineCounter: lines, prettyErrors: false, merge: true });
-  const at = (offset: number) => `${file}:${lines.linePos(offset).line}`;
-  const [broken] = [...document.errors, ...document.warnings];
-  if (broken) refuse([`${at(broken.pos[0])}: This is not valid YAML or JSON: ${broken.message}.`]);
-  if (!document.contents)
-    refuse([`${file} is empty. Start it with "version: ${FORMAT_VERSION}", then list its cases.`]);
+  const { value, document, lineAt } = contentOf(file);
+  if (!document?.contents)
+    refuse(`${file} is empty. Start it with "version: ${FORMAT_VERSION}", then list its cases.`);
+  const [doubt] = document.warnings;
+  if (doubt) refuse(`${file}:${lineAt(doubt.pos[0])}: ${NOT_YAML}: ${doubt.message}.`);
 
-  const parsed = caseFileSchema.safeParse(valueOf(file, document));
+  const parsed = caseFileSchema.safeParse(value);
   const mistakes = parsed.success ? mistakesIn(parsed.data) : mistakesOf(parsed.error.issues);
   if (parsed.success && mistakes.length === 0) return suiteOf(file, parsed.data);
-  return refuse(
-    mistakes.map(({ path, message }) => {
-      const { offset, written } = locate(document, path);
-      return [at(offset), written, message].filter(Boolean).join(": ");
-    }),
-  );
+  // Finding a mistake's line searches the file, so it is done only for those that are shown.
+  const shown = mistakes.slice(0, MAX_MISTAKES_SHOWN).map(({ path, message }) => {
+    const { offset, written } = locate(document, path);
+    return [`${file}:${lineAt(offset)}`, written, message].filter(Boolean).join(": ");
+  });
+  const more = mistakes.length - shown.length;
+  return refuse(...new Set(shown), ...(more > 0 ? [`and ${more} more.`] : []));
 }
 
 function onlyCaseFile(): string {
@@ -48,30 +49,27 @@ function onlyCaseFile(): string {
 
 function textOf(file: string): string {
   const stats = statSync(file, { throwIfNoEntry: false });
-  if (!stats?.isFile()) refuse([`${file} is not a file. Name a YAML or JSON case file.`]);
-  if (stats.size > MAX_BYTES) refuse([`${file} is over the limit of 2 MB. Split it.`]);
+  if (!stats?.isFile()) refuse(`${file} is not a file. Name a YAML or JSON case file.`);
+  if (stats.size > MAX_BYTES) refuse(`${file} is over the limit of 2 MB. Split it.`);
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file)).replace(/\r\n?/g, "\n");
   } catch (error) {
-    return refuse([
+    return refuse(
       `${file}: ${error instanceof TypeError ? "It is not UTF-8 text. Save it as UTF-8." : messageOf(error)}`,
-    ]);
+    );
   }
 }
 
-function valueOf(file: string, document: Document): unknown {
+function contentOf(file: string): ReturnType<typeof readYaml> {
   try {
-    const value: unknown = document.toJS({ maxAliasCount: 10_000 });
-    if (isDeeperThan(MAX_DEPTH, value)) throw new Error(`It nests past the limit of ${MAX_DEPTH} levels`);
-    return value;
+    return readYaml(textOf(file), LIMITS);
   } catch (error) {
-    return refuse([`${file}: ${messageOf(error)}. Check its nesting, anchors and aliases.`]);
+    if (!(error instanceof YamlError)) throw error;
+    const { line, limit, message } = error;
+    return refuse(
+      `${file}:${line}: ${limit ? `${message}. Check its nesting, anchors and aliases` : `${NOT_YAML}: ${message}`}.`,
+    );
   }
-}
-
-function isDeeperThan(depth: number, value: unknown): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return depth === 0 || Object.values(value).some((member) => isDeeperThan(depth - 1, member));
 }
 
 function mistakesOf(issues: core.$ZodIssue[]): Mistake[] {
@@ -106,9 +104,6 @@ function locate(document: Document, path: PropertyKey[]): { offset: number; writ
   return { offset, written };
 }
 
-function refuse(problems: string[]): never {
-  const distinct = [...new Set(problems)];
-  const more = distinct.length - MAX_MISTAKES_SHOWN;
-  const shown = [...distinct.slice(0, MAX_MISTAKES_SHOWN), ...(more > 0 ? [`and ${more} more.`] : [])];
-  throw new CannotRunError(printable(shown.join("\n")));
+function refuse(...problems: string[]): never {
+  throw new CannotRunError(printable(problems.join("\n")));
 }

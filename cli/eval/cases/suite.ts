@@ -39,7 +39,8 @@ export function suiteOf(file: string, { patterns, defaults, always = [], cases: 
     })),
   }));
   // A pattern that only `always` names belongs to every case.
-  const shared = patternsOf(always).filter((name) => !cases.some(({ probes }) => probes.includes(name)));
+  const probed = new Set(cases.flatMap(({ probes }) => probes));
+  const shared = patternsOf(always).filter((name) => !probed.has(name));
   return {
     file,
     cures: new Map(Object.entries(patterns).map(([name, { cure }]) => [name, cure])),
@@ -55,9 +56,9 @@ function patternsOf(parts: { pattern?: string }[]): string[] {
 export function mistakesIn({ patterns, always, cases }: CaseFile): Mistake[] {
   const mistakes: Mistake[] = [];
   const declared = Object.keys(patterns);
+  const choice = declared.length > 0 ? `, or use one of: ${declared.join(", ")}` : "";
   const checkPattern = ({ pattern }: { pattern?: string }, path: PropertyKey[]) => {
     if (pattern === undefined || Object.hasOwn(patterns, pattern)) return;
-    const choice = declared.length > 0 ? `, or use one of: ${declared.join(", ")}` : "";
     mistakes.push({
       path: [...path, "pattern"],
       message: `"${pattern}" is not declared. Add it under patterns${choice}.`,
