@@ -1,10 +1,13 @@
+import { isRecord } from "./json";
+
 /** The part of the Converse API that the loop uses. Every model adapter speaks it. */
 export interface ConverseRequest {
   modelId: string;
-  system?: { text: string }[];
+  /** Where caching is on, an element of this or of `tools` may hold `cachePoint` and nothing else. */
+  system?: { text: string; cachePoint?: CachePoint }[];
   messages: Message[];
   inferenceConfig: { maxTokens: number; temperature?: number; topP?: number; stopSequences?: string[] };
-  toolConfig?: { tools: { toolSpec: ToolSpec }[] };
+  toolConfig?: { tools: { toolSpec: ToolSpec; cachePoint?: CachePoint }[] };
   additionalModelRequestFields?: Record<string, unknown>;
   outputConfig?: {
     textFormat: { type: "json_schema"; structure: { jsonSchema: { name: string; schema: string } } };
@@ -31,12 +34,21 @@ export interface Message {
   content: ContentBlock[];
 }
 
-/** Exactly one member is set. */
+/** Exactly one member is set, apart from `reasonedBy`. */
 export interface ContentBlock {
   text?: string;
   toolUse?: { toolUseId: string; name: string; input: unknown };
   toolResult?: { toolUseId: string; content: { text: string }[]; status?: "success" | "error" };
+  /** `{ reasoningText: { text, signature? } }` or `{ redactedContent }`, which is base64 so that it survives JSON. */
   reasoningContent?: unknown;
+  /** Ours, and never sent: the model that wrote `reasoningContent`. No other can verify its signature. */
+  reasonedBy?: string;
+  cachePoint?: CachePoint;
+}
+
+/** Ends a prefix of the request that Bedrock may cache. */
+export interface CachePoint {
+  type: "default";
 }
 
 export interface ToolSpec {
@@ -61,4 +73,27 @@ export function textMessage(role: Message["role"], text: string): Message {
 
 export function textOf(content: readonly ContentBlock[]): string {
   return content.flatMap((block) => block.text ?? []).join("\n");
+}
+
+export function toolsOf({ toolConfig }: ConverseRequest): ToolSpec[] {
+  return toolConfig?.tools.flatMap(({ toolSpec, cachePoint }) => (cachePoint ? [] : [toolSpec])) ?? [];
+}
+
+/** The system prompt, whole again where a cache point divides it. */
+export function systemOf({ system = [] }: ConverseRequest): string {
+  const joint = system.some(({ cachePoint }) => cachePoint) ? "" : "\n";
+  return system.flatMap(({ text, cachePoint }) => (cachePoint ? [] : [text])).join(joint);
+}
+
+/** What a reasoning block holds. Redacted reasoning is in base64, whether it was given so or as bytes. */
+export function reasoningOf(content: unknown): { text?: string; signature?: string; redacted?: string } {
+  if (!isRecord(content)) return {};
+  const { reasoningText, redactedContent: redacted } = content;
+  if (redacted instanceof Uint8Array) return { redacted: Buffer.from(redacted).toString("base64") };
+  if (typeof redacted === "string") return { redacted };
+  const { text, signature } = isRecord(reasoningText) ? reasoningText : {};
+  return {
+    ...(typeof text === "string" && { text }),
+    ...(typeof signature === "string" && signature !== "" && { signature }),
+  };
 }

@@ -1,19 +1,9 @@
+import { MODEL_TABLE, type ModelTraits, UNKNOWN_MODEL } from "./models-table";
 import type { InferenceConfiguration } from "./prompt-configuration";
 
-/** What a model takes. For a model that is not known here, nothing is assumed to be refused. */
-export interface ModelTraits {
-  family: "nova" | "claude" | "other";
-  /** Whether PRE, ORCHESTRATION and POST templates must be JSON. */
-  needsJsonTemplate: boolean;
-  sampling: "any" | "temperature-or-top-p" | "none";
-  acceptsPrefill: boolean;
-  /** False where the limits above are inferred from a sibling: stay within them, but refuse nobody. */
-  confirmed: boolean;
-  /** Whether Converse can constrain its output to a JSON Schema; undefined when not known. */
-  structuredOutput?: boolean;
-}
+export type { ModelTraits };
 
-const PROFILE_PREFIX = /^(?:us|us-gov|eu|apac|au|jp|ca|global)\./;
+const PROFILE_PREFIX = /^(?:us|us-gov|eu|apac|au|jp|ca|in|global)\./;
 
 /** The last part of an ARN, or the id itself. */
 const withoutArn = (model: string) => model.slice(model.lastIndexOf("/") + 1);
@@ -27,41 +17,26 @@ export function baseModelId(model: string): string {
   return withoutArn(model).replace(PROFILE_PREFIX, "");
 }
 
-const PERMISSIVE = { sampling: "any", acceptsPrefill: true, confirmed: true } as const;
-const EITHER = "temperature-or-top-p";
-
-/** The first match wins. */
-const CLAUDE: [RegExp, Partial<ModelTraits>][] = [
-  [/^(v[12]|instant)/, { needsJsonTemplate: false, structuredOutput: false }],
-  [/^(3-|(sonnet|opus)-4-2025)/, { structuredOutput: false }],
-  [/^opus-4-1-/, { sampling: EITHER }],
-  [/^(sonnet|haiku)-4-5/, { sampling: EITHER, structuredOutput: true }],
-  [/^sonnet-4-6/, { sampling: EITHER, acceptsPrefill: false, structuredOutput: true }],
-  [/^opus-4-5/, { sampling: EITHER, confirmed: false }],
-  [/^opus-4-6/, { sampling: EITHER, acceptsPrefill: false, confirmed: false }],
-  [/^(opus-4-[78]|fable-5(?!-\d\b))/, { sampling: "none", acceptsPrefill: false }],
-  [/^sonnet-5(?!-\d\b)/, { sampling: "none", acceptsPrefill: false, structuredOutput: false }],
-  [/^/, { sampling: "none", acceptsPrefill: false, confirmed: false }],
-];
-
 export function modelTraits(model: string): ModelTraits {
   const id = baseModelId(model).toLowerCase();
-  if (id.startsWith("amazon.nova")) {
-    return { ...PERMISSIVE, family: "nova", needsJsonTemplate: true, structuredOutput: false };
-  }
-  const claude = /^anthropic\.claude-(.*)/.exec(id)?.[1];
-  if (claude === undefined) return { ...PERMISSIVE, family: "other", needsJsonTemplate: false };
-  const known = CLAUDE.find(([pattern]) => pattern.test(claude))?.[1];
-  return { ...PERMISSIVE, family: "claude", needsJsonTemplate: true, ...known };
+  const traits = { ...UNKNOWN_MODEL };
+  for (const { ids, source, ...row } of MODEL_TABLE) if (ids.test(id)) Object.assign(traits, row);
+  return traits;
 }
 
-/** `settings` without what the model refuses. Where it takes only one of the two, temperature stays. */
+/** `settings` as Converse takes them for this model. Where it takes temperature or top-p, temperature stays. */
 export function acceptedBy(model: string, settings: InferenceConfiguration): InferenceConfiguration {
-  const { temperature, topP, topK, ...always } = settings;
-  const { sampling } = modelTraits(model);
-  if (sampling === "none") return always;
-  if (sampling === "any" || temperature === undefined) return settings;
-  return { ...always, temperature, topK };
+  const { sampling, maxTopK = Infinity, acceptsStopSequences } = modelTraits(model);
+  const accepted = { ...settings };
+  if (sampling === "none") {
+    delete accepted.temperature;
+    delete accepted.topP;
+    delete accepted.topK;
+  }
+  if (sampling === "temperature-or-top-p" && settings.temperature !== undefined) delete accepted.topP;
+  if (accepted.topK !== undefined) accepted.topK = Math.min(accepted.topK, maxTopK);
+  if (!acceptsStopSequences) delete accepted.stopSequences;
+  return accepted;
 }
 
 /** Converse has no field for top-k, so each family names its own. Other families go without. */

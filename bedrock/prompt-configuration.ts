@@ -12,6 +12,21 @@ export interface PromptConfiguration {
   foundationModel?: string;
   /** Converse only: the JSON Schema, as text, that the model's output is constrained to. */
   outputSchema?: string;
+  /** Converse only: how hard the model is asked to think, if it can. */
+  thinking?: ThinkingLevel;
+  /** Converse only: requests carry cache points, where the model takes them. */
+  cache?: true;
+  /** Converse only: the models that take over in an outage, in order. Each is laid over the stage. */
+  fallbacks?: Fallback[];
+  /** Converse and PRE_PROCESSING only: ORCHESTRATION's first model call starts beside it. */
+  concurrent?: true;
+}
+
+export type ThinkingLevel = "low" | "medium" | "high";
+
+export interface Fallback {
+  foundationModel: string;
+  inferenceConfiguration: InferenceConfiguration;
 }
 
 export interface InferenceConfiguration {

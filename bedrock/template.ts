@@ -40,6 +40,25 @@ export function parseTemplate(source: string): Template {
   };
 }
 
+/** What a JSON template holds beside its text: other members, and whether a block is marked for the cache. */
+export function templateSettings(source: string): { settings: Record<string, unknown>; marksCache: boolean } {
+  const json = tryParseJson(source) ?? tryParseJson(escapeControlCharacters(source.trim()));
+  if (!isRecord(json)) return { settings: {}, marksCache: false };
+  const { system, messages, anthropic_version, schemaVersion, ...settings } = json;
+  const contents = [messages].flat().map((message) => (isRecord(message) ? message.content : undefined));
+  const blocks = [system, ...contents].flat().filter(isRecord);
+  return { settings, marksCache: blocks.some((block) => block.cache_control ?? block.cachePoint) };
+}
+
+/** The placeholders whose values change with the caller, the turn or the step. */
+const VARYING =
+  /\$(question|agent_scratchpad|prompt_session_attributes|conversation_history|memory_content|long_term_memory|code_interpreter_files|query|search_results|latest_response|responses|bot_response|conversation|past_conversation_summary)\$/;
+
+/** A template's text up to its first placeholder that varies. Only that much can be cached. */
+export function stablePart(text: string): string {
+  return text.slice(0, VARYING.exec(text)?.index);
+}
+
 /** The same JSON with its raw line breaks escaped, or undefined when it is not JSON even then. */
 export function toStrictJson(source: string): string | undefined {
   const strict = escapeControlCharacters(source.trim());

@@ -2,31 +2,32 @@ import { baseModelId, isInferenceProfile } from "../bedrock/models";
 import { type Account, bedrockArn, type Permission } from "./iam";
 import type { Runtime } from "./staged-agent-args";
 
-const ACTIONS = {
-  classic: {
-    invoke: ["bedrock:InvokeModel", "bedrock:InvokeModelWithResponseStream"],
-    describe: ["bedrock:GetInferenceProfile", "bedrock:GetFoundationModel"],
-  },
-  converse: { invoke: ["bedrock:InvokeModel"], describe: [] },
-};
+const INVOKE = ["bedrock:InvokeModel", "bedrock:InvokeModelWithResponseStream"];
+const DESCRIBE = ["bedrock:GetInferenceProfile", "bedrock:GetFoundationModel"];
 
 /** What it takes to call this model, and no other. */
 export function modelPermissions(model: string, runtime: Runtime, account: Account): Permission[] {
-  const { invoke, describe } = ACTIONS[runtime];
+  if (runtime === "classic") return permissionsOn(model, DESCRIBE, account);
+  // Converse is also authorised against the account's default project, which alone opens no model.
+  const project = { actions: INVOKE, resources: [bedrockArn(account, "project/default")] };
+  return [...permissionsOn(model, [], account), project];
+}
+
+function permissionsOn(model: string, describe: string[], account: Account): Permission[] {
   const foundationModel = (region: string, id: string) =>
     `arn:${account.partition}:bedrock:${region}::foundation-model/${id}`;
   const isArn = model.startsWith("arn:");
   const isApplicationProfile = model.includes(":application-inference-profile/");
   if (!isInferenceProfile(model) && !isApplicationProfile) {
-    return [{ actions: invoke, resources: [isArn ? model : foundationModel(account.region, model)] }];
+    return [{ actions: INVOKE, resources: [isArn ? model : foundationModel(account.region, model)] }];
   }
   // A profile routes to any region, or for `global.` to none. An application profile's ARN does not name its model.
   const profile = isArn ? model : bedrockArn(account, `inference-profile/${model}`);
   const routedTo = foundationModel("*", isApplicationProfile ? "*" : baseModelId(model));
   return [
-    { actions: invoke, resources: [profile] },
+    { actions: INVOKE, resources: [profile] },
     {
-      actions: invoke,
+      actions: INVOKE,
       resources: [routedTo],
       conditions: { StringEquals: { "bedrock:InferenceProfileArn": profile } },
     },

@@ -1,16 +1,22 @@
-import {
-  type ConverseRequest,
-  type Message,
-  textMessage,
-  textOf,
-  type ToolSpec,
-} from "../../bedrock/converse";
-import type { PromptConfiguration } from "../../bedrock/prompt-configuration";
+import type { ConverseRequest, Message, ToolSpec } from "../../bedrock/converse";
 import { acceptedBy, modelTraits, topKField } from "../../bedrock/models";
+import {
+  asksClaudeToThink,
+  refusesSampling,
+  thinkingBudget,
+  thinkingFields,
+  thinkingFieldsIn,
+} from "../../bedrock/models-thinking";
+import type { PromptConfiguration } from "../../bedrock/prompt-configuration";
+import { templateSettings } from "../../bedrock/template";
+import { withCachePoints } from "./cache-points";
+import { messagesFor, toolLoopStart, withPrefill } from "./messages";
 
 export interface Prompt {
   system?: string;
-  /** They alternate and hold no blank text. A last one from the assistant is a prefill. */
+  /** How many characters of `system` are the same for every caller and turn. */
+  stableLength?: number;
+  /** They alternate. A last one from the assistant is a prefill. */
   messages: Message[];
 }
 
@@ -24,47 +30,53 @@ export function converseRequest(
   prompt: Prompt,
   tools: readonly ToolSpec[],
 ): ConverseRequest {
-  const { temperature, topP, topK, maximumLength, stopSequences } = acceptedBy(
-    modelId,
-    stage.inferenceConfiguration,
-  );
   const traits = modelTraits(modelId);
+  const template = templateSettings(stage.basePromptTemplate);
+  const messages = messagesFor(modelId, prompt.messages);
+  const thinking = thinkingOf(modelId, stage, template.settings, messages);
+  const accepted = acceptedBy(modelId, stage.inferenceConfiguration);
+  const { maximumLength = DEFAULT_MAX_TOKENS, stopSequences } = accepted;
+  const { temperature, topP, topK } = refusesSampling(thinking) ? {} : accepted;
+  const budget = thinkingBudget(thinking) ?? -Infinity;
+  const fields = { ...topKField(modelId, topK), ...thinking };
   const schema = traits.structuredOutput === false ? undefined : stage.outputSchema;
-  const messages = withPrefill(prompt.messages, traits.acceptsPrefill && schema === undefined);
-  return {
+  const request: ConverseRequest = {
     modelId,
     system: prompt.system === undefined ? undefined : [{ text: prompt.system }],
-    messages: traits.family === "other" ? messages.map(withoutStatus) : messages,
+    messages: withPrefill(messages, traits.acceptsPrefill && !schema && !asksClaudeToThink(thinking)),
     inferenceConfig: {
-      maxTokens: maximumLength ?? DEFAULT_MAX_TOKENS,
+      // Thinking is spent from the same limit, which must leave room for an answer.
+      maxTokens: maximumLength > budget ? maximumLength : maximumLength + budget,
       temperature,
       topP,
       stopSequences: stopSequences?.length ? stopSequences : undefined,
     },
     toolConfig: tools.length > 0 ? { tools: tools.map((toolSpec) => ({ toolSpec })) } : undefined,
-    additionalModelRequestFields: topKField(modelId, topK),
+    additionalModelRequestFields: Object.keys(fields).length > 0 ? fields : undefined,
     outputConfig:
       schema === undefined
         ? undefined
         : { textFormat: { type: "json_schema", structure: { jsonSchema: { name: "reply", schema } } } },
     requestMetadata: { stage: stage.promptType },
   };
+  return stage.cache || template.marksCache ? withCachePoints(request, prompt.stableLength ?? 0) : request;
 }
 
-/** Only Nova and Claude take a tool result's status. */
-function withoutStatus({ role, content }: Message): Message {
-  return {
-    role,
-    content: content.map((block) =>
-      block.toolResult ? { toolResult: { ...block.toolResult, status: undefined } } : block,
-    ),
-  };
-}
-
-function withPrefill(messages: Message[], allowed: boolean): Message[] {
-  const last = messages.at(-1);
-  if (last?.role !== "assistant") return messages;
-  // Claude refuses a prefill that ends in white space.
-  const prefill = allowed ? [textMessage("assistant", textOf(last.content).trimEnd())] : [];
-  return [...messages.slice(0, -1), ...prefill];
+/** The fields that ask this model to think: from the stage's level, or else from its template. */
+function thinkingOf(
+  modelId: string,
+  { thinking: level, fallbacks = [] }: PromptConfiguration,
+  settings: Record<string, unknown>,
+  messages: readonly Message[],
+): Record<string, unknown> {
+  const traits = modelTraits(modelId);
+  // A template is written for the stage's own model, so it is not taken on trust for an unknown fallback.
+  const isStranger =
+    traits.sampling === "unknown" && fallbacks.some(({ foundationModel }) => foundationModel === modelId);
+  const fields = level ? thinkingFields(traits, level) : thinkingFieldsIn(isStranger ? {} : settings, traits);
+  // With a budget, Claude wants a tool loop to open with its own reasoning. One that another model began has none.
+  const opening = messages[toolLoopStart(messages) + 1]?.content ?? [];
+  const isTakenOver =
+    fallbacks.length > 0 && opening.some(({ toolUse }) => toolUse) && !opening[0]?.reasoningContent;
+  return isTakenOver && thinkingBudget(fields) !== undefined ? {} : fields;
 }

@@ -1,26 +1,26 @@
-import {
-  BedrockRuntimeClient,
-  ConverseCommand,
-  type ConverseCommandInput,
-} from "@aws-sdk/client-bedrock-runtime";
-import type { ConverseRequest, ConverseResponse, Model } from "../../bedrock/converse";
+import { BedrockRuntimeClient } from "@aws-sdk/client-bedrock-runtime";
+import { type ConverseRequest, type Model, systemOf, toolsOf } from "../../bedrock/converse";
 import { acceptedBy, modelTraits } from "../../bedrock/models";
+import { bedrockModel } from "../../functions/model/bedrock";
+import { messagesFor, withPrefill } from "../../functions/model/messages";
 import { CannotRunError, messageOf } from "../errors";
 
 /** Failures that a deployed agent also meets, and that say nothing about the user's setup. */
-const PASSING = /^(Throttling|ModelTimeout|ModelError|ModelNotReady)Exception$|^AbortError$/;
+const PASSING =
+  /^(Throttling|ServiceUnavailable|InternalServer|Model(Timeout|Error|StreamError|NotReady))Exception$|^AbortError$/;
+
+/** The loop answers this one by sending less. */
+const TOO_LONG = /too long/i;
 
 /** Converse in the user's account. `modelId` takes the place of the model that each stage names. */
-export function bedrockModel(region: string, modelId?: string): Model {
-  const client = new BedrockRuntimeClient({ region });
-  return async (given, abortSignal) => {
+export function accountModel(region: string, modelId?: string): Model {
+  const model = bedrockModel(new BedrockRuntimeClient({ region }));
+  return async (given, signal, onText) => {
     const request = modelId && modelId !== given.modelId ? retargeted(given, modelId) : given;
     try {
-      const command = new ConverseCommand(request as ConverseCommandInput);
-      const { output, stopReason, usage } = await client.send(command, { abortSignal });
-      return { output, stopReason, usage } as ConverseResponse;
+      return await model(request, signal, onText);
     } catch (error) {
-      if (error instanceof Error && PASSING.test(error.name)) throw error;
+      if (error instanceof Error && (PASSING.test(error.name) || TOO_LONG.test(error.message))) throw error;
       throw new CannotRunError(
         `Bedrock could not run ${request.modelId} in ${region}: ${messageOf(error)}\n` +
           "Check your AWS credentials, and the account's access to that model.",
@@ -29,16 +29,22 @@ export function bedrockModel(region: string, modelId?: string): Model {
   };
 }
 
-/** The request was made for another model, so it loses what this one refuses. */
+/** The request was made for another model, so it loses that model's own fields and what this one refuses. */
 function retargeted(request: ConverseRequest, modelId: string): ConverseRequest {
-  const { temperature, topP } = acceptedBy(modelId, request.inferenceConfig);
-  const { acceptsPrefill, structuredOutput } = modelTraits(modelId);
-  const dropsPrefill = !acceptsPrefill && request.messages.at(-1)?.role === "assistant";
+  const { maxTokens, ...settings } = request.inferenceConfig;
+  const { acceptsPrefill, structuredOutput, sampling } = modelTraits(modelId);
+  const { stopSequences, temperature, topP } = acceptedBy(modelId, settings);
+  const messages = request.messages.map(({ role, content }) => ({
+    role,
+    content: content.filter(({ cachePoint }) => !cachePoint),
+  }));
   return {
     ...request,
     modelId,
-    messages: dropsPrefill ? request.messages.slice(0, -1) : request.messages,
-    inferenceConfig: { ...request.inferenceConfig, temperature, topP },
+    system: request.system && [{ text: systemOf(request) }],
+    toolConfig: request.toolConfig && { tools: toolsOf(request).map((toolSpec) => ({ toolSpec })) },
+    messages: withPrefill(messagesFor(modelId, messages), acceptsPrefill),
+    inferenceConfig: { maxTokens, ...(sampling !== "unknown" && { temperature, topP }), stopSequences },
     additionalModelRequestFields: undefined,
     outputConfig: structuredOutput === false ? undefined : request.outputConfig,
   };

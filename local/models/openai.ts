@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import * as z from "zod";
 import {
+  systemOf,
   textOf,
   type ContentBlock,
   type ConverseRequest,
@@ -82,11 +83,12 @@ export function chatCompletionsModel({ baseUrl, apiKey, model, advice }: ChatSer
   };
 }
 
-function chatRequest({ system, messages, inferenceConfig, toolConfig, outputConfig }: ConverseRequest) {
+function chatRequest(request: ConverseRequest) {
+  const { system, messages, inferenceConfig, toolConfig, outputConfig } = request;
   const format = outputConfig?.textFormat.structure.jsonSchema;
   return {
     messages: [
-      ...(system ? [{ role: "system", content: textOf(system) }] : []),
+      ...(system ? [{ role: "system", content: systemOf(request) }] : []),
       ...messages.flatMap(chatMessages),
     ],
     temperature: inferenceConfig.temperature,

@@ -36,8 +36,8 @@ export function selectModel(
 
 /** Only a run on Bedrock pays for loading its SDK. */
 function lazyBedrock(region: string, modelId?: string): Model {
-  const loading = import("./bedrock").then(({ bedrockModel }) => bedrockModel(region, modelId));
-  return async (request, signal) => (await loading)(request, signal);
+  const loading = import("./bedrock").then(({ accountModel }) => accountModel(region, modelId));
+  return async (...call) => (await loading)(...call);
 }
 
 function ollama(model: string, env: NodeJS.ProcessEnv): Model {

@@ -3,12 +3,26 @@ import type { ConverseRequest } from "../../bedrock/converse";
 import type { Route } from "../deployment-types";
 import { signerOf, type Principal } from "../iam/iam";
 import type { Bedrock } from "./bedrock";
+import { converseStream, metadataOf } from "./bedrock-stream";
 import { jsonBody, post } from "./operation";
 
 const converseSchema = z.looseObject({
   messages: z
     .array(z.object({ role: z.enum(["user", "assistant"]), content: z.array(z.looseObject({})) }))
     .min(1),
+  system: z.array(z.looseObject({})).optional(),
+  toolConfig: z
+    .looseObject({
+      tools: z
+        .array(
+          z.union([
+            z.looseObject({ toolSpec: z.looseObject({ name: z.string() }) }),
+            z.looseObject({ cachePoint: z.looseObject({}) }),
+          ]),
+        )
+        .min(1),
+    })
+    .optional(),
   inferenceConfig: z.looseObject({ maxTokens: z.int().positive().default(4096) }).prefault({}),
 });
 
@@ -19,21 +33,26 @@ const guardrailSchema = z.object({
   content: z.array(z.object({ text: z.object({ text: z.string() }) })),
 });
 
-/** Converse, Retrieve and ApplyGuardrail over HTTP. */
+async function bodyOf(request: Request, modelId: string): Promise<ConverseRequest> {
+  return { ...(await jsonBody(request, converseSchema)), modelId } as ConverseRequest;
+}
+
+/** Converse, ConverseStream, Retrieve and ApplyGuardrail over HTTP. */
 export function bedrockRoutes(bedrockFor: (principal: Principal) => Bedrock): Route[] {
   const bedrock = (request: Request) => bedrockFor(signerOf(request).principal);
   return [
     post(/^\/model\/([^/]+)\/converse$/, async (request, modelId) => {
-      const body = { ...(await jsonBody(request, converseSchema)), modelId } as ConverseRequest;
       const started = Date.now();
-      const { usage, ...response } = await bedrock(request).model(body, request.signal);
-      const totalTokens = usage.inputTokens + usage.outputTokens;
-      return Response.json({
-        ...response,
-        usage: { ...usage, totalTokens },
-        metrics: { latencyMs: Date.now() - started },
-      });
+      const { usage, ...response } = await bedrock(request).converse(
+        await bodyOf(request, modelId),
+        request.signal,
+      );
+      return Response.json({ ...response, ...metadataOf(usage, started) });
     }),
+
+    post(/^\/model\/([^/]+)\/converse-stream$/, async (request, modelId) =>
+      converseStream(bedrock(request).converse, await bodyOf(request, modelId), request.signal),
+    ),
 
     post(/^\/knowledgebases\/([^/]+)\/retrieve$/, async (request, id) => {
       const { retrievalQuery } = await jsonBody(request, retrieveSchema);

@@ -1,16 +1,20 @@
-import * as z from "zod";
-import type { ConverseRequest, ConverseResponse, Model } from "../../bedrock/converse";
+import type { Model } from "../../bedrock/converse";
 import { baseModelId, isInferenceProfile } from "../../bedrock/models";
 import type { Ports } from "../../functions/loop/ports";
 import { localArn } from "../account";
 import type { Context } from "../context";
-import { CannotRunError, firstIssue } from "../errors";
+import { CannotRunError } from "../errors";
 import type { Principal } from "../iam/iam";
+import { checkedModel } from "../models/checked-model";
 import { sharedWords } from "../models/stand-in/words";
 import { entryOf, SETUP_FILE, type Passage } from "../setup";
+import { refusalOf } from "./bedrock-refusals";
 import { asServiceError, ServiceError } from "./errors";
 
-export type Bedrock = Pick<Ports, "model" | "retrieve" | "guardrail">;
+export interface Bedrock extends Pick<Ports, "model" | "retrieve" | "guardrail"> {
+  /** As `model`, and refuses what Converse is known to. Classic, which has limits of its own, uses `model`. */
+  converse: Model;
+}
 
 const MAX_PASSAGES = 5;
 
@@ -27,19 +31,26 @@ export function bedrockFor(context: Context, model: Model, principal: Principal)
     return [id.startsWith("arn:") ? id : base];
   }
 
-  return {
-    async model(request, signal) {
-      for (const arn of modelArns(request.modelId)) iam.authorize(principal, "bedrock:InvokeModel", arn);
-      requireToolConfig(request);
+  const modelBehind =
+    (refusal?: typeof refusalOf): Model =>
+    async (request, signal, onText) => {
+      const action = onText ? "bedrock:InvokeModelWithResponseStream" : "bedrock:InvokeModel";
+      for (const arn of modelArns(request.modelId)) iam.authorize(principal, action, arn);
+      const refused = refusal?.(request, onText !== undefined);
+      if (refused) throw new ServiceError("ValidationException", refused);
       try {
-        return requireResponse(await model(request, signal));
+        return await checkedModel(model)(request, signal, onText);
       } catch (error) {
         if (error instanceof Error && error.name === CannotRunError.name) {
           throw cannotRun("ModelErrorException", error.message);
         }
         throw asServiceError(error, "ModelErrorException");
       }
-    },
+    };
+
+  return {
+    model: modelBehind(),
+    converse: modelBehind(refusalOf),
 
     async retrieve(id, query) {
       iam.authorize(principal, "bedrock:Retrieve", arnOf("knowledge-base", id));
@@ -72,34 +83,6 @@ export function bedrockFor(context: Context, model: Model, principal: Principal)
       };
     },
   };
-}
-
-const responseSchema = z.object({
-  output: z.object({ message: z.object({ content: z.array(z.object({})) }) }),
-  stopReason: z.string(),
-  usage: z.object({ inputTokens: z.number(), outputTokens: z.number() }),
-});
-
-/** The model may be the user's own function, and a local run checks no types. */
-function requireResponse(response: ConverseResponse): ConverseResponse {
-  const { error } = responseSchema.safeParse(response);
-  if (!error) return response;
-  throw new CannotRunError(
-    `The model gave no Converse response (${firstIssue(error)}). ` +
-      "To answer with plain text, use standIn({ orchestration: () => … }) from bedrock-stages/testing.",
-  );
-}
-
-function requireToolConfig({ messages, toolConfig }: ConverseRequest): void {
-  if (
-    toolConfig ||
-    !messages.some(({ content }) => content.some((block) => block.toolUse ?? block.toolResult))
-  )
-    return;
-  throw new ServiceError(
-    "ValidationException",
-    "Messages with toolUse or toolResult blocks need a toolConfig.",
-  );
 }
 
 function search(passages: Passage[], query: string): Passage[] {

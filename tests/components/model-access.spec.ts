@@ -3,7 +3,10 @@ import { modelPermissions } from "../../components/model-access";
 
 const account = { partition: "aws", region: "eu-west-1", id: "111122223333" };
 const resources = (model: string) =>
-  modelPermissions(model, "converse", account).flatMap((each) => each.resources);
+  modelPermissions(model, "converse", account)
+    .slice(0, -1)
+    .flatMap((each) => each.resources);
+const actions = ["bedrock:InvokeModel", "bedrock:InvokeModelWithResponseStream"];
 const own = (resource: string) => `arn:aws:bedrock:eu-west-1:111122223333:${resource}`;
 
 describe("access to a model", () => {
@@ -18,15 +21,22 @@ describe("access to a model", () => {
     const profile = own("inference-profile/global.anthropic.claude-sonnet-4-6");
     for (const model of ["global.anthropic.claude-sonnet-4-6", profile]) {
       assert.deepEqual(modelPermissions(model, "converse", account), [
-        { actions: ["bedrock:InvokeModel"], resources: [profile] },
+        { actions, resources: [profile] },
         {
-          actions: ["bedrock:InvokeModel"],
+          actions,
           resources: ["arn:aws:bedrock:*::foundation-model/anthropic.claude-sonnet-4-6"],
           conditions: { StringEquals: { "bedrock:InferenceProfileArn": profile } },
         },
+        { actions, resources: [own("project/default")] },
       ]);
     }
   });
+
+  it("knows India's profiles", () =>
+    assert.deepEqual(resources("in.openai.gpt-5.6-luna"), [
+      own("inference-profile/in.openai.gpt-5.6-luna"),
+      "arn:aws:bedrock:*::foundation-model/openai.gpt-5.6-luna",
+    ]));
 
   it("leaves an application profile's model open, since its ARN does not name one", () => {
     const profile = own("application-inference-profile/abc");

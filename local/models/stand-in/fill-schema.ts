@@ -1,8 +1,8 @@
 import { isRecord } from "../../../bedrock/json";
 
-type Schema = Record<string, unknown>;
+export type Schema = Record<string, unknown>;
 
-const MAX_DEPTH = 16;
+export const MAX_DEPTH = 16;
 
 const FORMATS: Record<string, string> = {
   uri: "https://example.com/",
@@ -17,20 +17,9 @@ const FORMATS: Record<string, string> = {
  * Otherwise free text is `text`, and anything else is the least that the schema allows.
  */
 export function fillSchema(root: Schema, text: string, data: unknown[]): unknown {
-  function resolved(schema: unknown): Schema {
-    if (!isRecord(schema)) return {};
-    const { $ref, anyOf = schema.oneOf } = schema;
-    if (Array.isArray(schema.type)) return { ...schema, type: schema.type[0] as unknown };
-    if (Array.isArray(anyOf)) return resolved(anyOf[0]);
-    if (typeof $ref !== "string") return schema;
-    const keys = $ref.split("/").slice(1);
-    const target = keys.reduce<unknown>((node, key) => (isRecord(node) ? node[key] : undefined), root);
-    return isRecord(target) ? target : {};
-  }
-
   /** `value` cut down to the schema's fields, or undefined when it does not fit. */
   function fitted(unresolved: unknown, value: unknown): unknown {
-    const schema = resolved(unresolved);
+    const schema = resolved(unresolved, root);
     if (Array.isArray(schema.enum)) return schema.enum.includes(value) ? value : undefined;
     if (schema.type === "integer") return Number.isInteger(value) ? value : undefined;
     if (schema.type === "array") {
@@ -48,7 +37,7 @@ export function fillSchema(root: Schema, text: string, data: unknown[]): unknown
   }
 
   function made(unresolved: unknown, depth: number): unknown {
-    const schema = resolved(unresolved);
+    const schema = resolved(unresolved, root);
     if (depth > MAX_DEPTH) return null;
     if (schema.type === "array") {
       return Array.from({ length: Number(schema.minItems ?? 0) }, () => made(schema.items, depth + 1));
@@ -65,7 +54,19 @@ export function fillSchema(root: Schema, text: string, data: unknown[]): unknown
   return made(root, 0);
 }
 
-function fieldsOf({ properties, required }: Schema) {
+/** The schema behind a reference, or the first of several choices. */
+export function resolved(schema: unknown, root: Schema): Schema {
+  if (!isRecord(schema)) return {};
+  const { $ref, anyOf = schema.oneOf } = schema;
+  if (Array.isArray(schema.type)) return { ...schema, type: schema.type[0] as unknown };
+  if (Array.isArray(anyOf)) return resolved(anyOf[0], root);
+  if (typeof $ref !== "string") return schema;
+  const keys = $ref.split("/").slice(1);
+  const target = keys.reduce<unknown>((node, key) => (isRecord(node) ? node[key] : undefined), root);
+  return isRecord(target) ? target : {};
+}
+
+export function fieldsOf({ properties, required }: Schema) {
   return Object.entries(isRecord(properties) ? properties : {}).map(([name, schema]) => ({
     name,
     schema,
@@ -77,7 +78,7 @@ function valuesNamed(name: string, data: unknown[]): unknown[] {
   return data.filter(isRecord).flatMap((record) => (Object.hasOwn(record, name) ? [record[name]] : []));
 }
 
-function scalar(schema: Schema, text: string): unknown {
+export function scalar(schema: Schema, text: string): unknown {
   if ("const" in schema) return schema.const;
   if (Array.isArray(schema.enum)) return schema.enum[0];
   if (schema.type === "boolean") return false;

@@ -1,7 +1,7 @@
 import type { ToolSpec } from "../../../bedrock/converse";
-import { isRecord } from "../../../bedrock/json";
 import type { ModelOutput } from "../respond";
 import { elements, type Prompt } from "./prompt";
+import { toolInput } from "./tool-input";
 import { keywords, sharedWords, shortened } from "./words";
 
 const ASK_USER = "user__askuser";
@@ -18,11 +18,8 @@ export function orchestrate(prompt: Prompt): ModelOutput {
   const tool = bestTool(`${earlier?.text ?? ""} ${question}`, tools);
   if (!tool) return answer(`You said: ${shortened(question, QUOTED_CHARACTERS)}`);
 
-  const input = requiredParameters(tool).map(
-    ([name, schema]) => [name, valueFor(name, schema, question)] as const,
-  );
-  const missing = input.find(([, value]) => value === undefined)?.[0];
-  if (missing === undefined) return { tool: tool.name, input: Object.fromEntries(input) };
+  const { input, missing } = toolInput(tool.inputSchema.json, question);
+  if (missing === undefined) return { tool: tool.name, input };
   const request = `Which ${missing} do you mean?`;
   const mayAsk = tools.some(({ name }) => name === ASK_USER);
   return mayAsk ? { tool: ASK_USER, input: { question: request } } : answer(request);
@@ -45,31 +42,4 @@ function bestTool(question: string, tools: ToolSpec[]): ToolSpec | undefined {
     .map((tool) => ({ tool, fit: sharedWords(question, `${tool.name} ${tool.description}`) }))
     .sort((a, b) => b.fit - a.fit);
   return best && (best.fit > 0 || keywords(question).length > 2) ? best.tool : undefined;
-}
-
-function requiredParameters({ inputSchema: { json } }: ToolSpec): [string, Record<string, unknown>][] {
-  const required: unknown[] = Array.isArray(json.required) ? json.required : [];
-  return Object.entries(isRecord(json.properties) ? json.properties : {})
-    .filter(([name]) => required.includes(name))
-    .map(([name, schema]) => [name, isRecord(schema) ? schema : {}]);
-}
-
-/** Undefined when the question holds nothing of the kind. */
-function valueFor(name: string, schema: Record<string, unknown>, question: string): unknown {
-  const words = keywords(question);
-  const choices = choicesOf(schema);
-  if (choices.length > 0)
-    return choices.find((choice) => sharedWords(String(choice), question) > 0) ?? choices[0];
-  if (schema.type === "boolean") return sharedWords(name, question) > 0;
-  if (schema.type === "array") return words;
-  if (schema.type === "number" || schema.type === "integer") return words.map(Number).find(Number.isFinite);
-  const isIdentifier = /(^|_)id$|[a-z]I[dD]$|^ID$|[nN]umber$/.test(name);
-  return isIdentifier ? words.find((word) => /\d/.test(word)) : shortened(words.join(" ") || question, 100);
-}
-
-/** Bedrock's function schemas have no enums, so the values are listed in the description. */
-function choicesOf({ enum: listed, description }: Record<string, unknown>): unknown[] {
-  if (Array.isArray(listed)) return listed;
-  const list = /one of:? (.+?)(?:\.\s|\.?$)/i.exec(typeof description === "string" ? description : "")?.[1];
-  return list?.split(/, | or /).map((choice) => choice.replace(/^["'`]|["'`]$/g, "")) ?? [];
 }

@@ -1,4 +1,11 @@
-import { textOf, type ConverseRequest, type Message, type ToolSpec } from "../../../bedrock/converse";
+import {
+  systemOf,
+  textOf,
+  toolsOf,
+  type ConverseRequest,
+  type Message,
+  type ToolSpec,
+} from "../../../bedrock/converse";
 import { isRecord, tryParseJson } from "../../../bedrock/json";
 import type { StageKey } from "../../../bedrock/stages";
 
@@ -31,7 +38,7 @@ export function readPrompt(request: ConverseRequest): Prompt {
   const texts = messages.map(({ role, content }) => (role === "user" ? textOf(content) : ""));
   const tagged = texts.findLastIndex((text) => text.includes("</question>"));
   const asked = tagged >= 0 ? tagged : texts.findLastIndex((text) => text !== "");
-  const text = `${textOf(request.system ?? [])}\n${(tagged >= 0 ? texts.slice(tagged) : texts).join("\n")}`;
+  const text = `${systemOf(request)}\n${(tagged >= 0 ? texts.slice(tagged) : texts).join("\n")}`;
   const tag = (name: string) => elements(text, name).map(unescaped).at(-1);
   const instructions = VALUES.reduce(
     (rest, name) => rest.replace(elements(rest, name).at(-1) ?? "", ""),
@@ -45,7 +52,7 @@ export function readPrompt(request: ConverseRequest): Prompt {
       .slice(0, Math.max(asked, 0))
       .map(({ role, content }) => ({ role, text: textOf(content) }))
       .filter((message) => message.text !== ""),
-    tools: request.toolConfig?.tools.map(({ toolSpec }) => toolSpec) ?? [],
+    tools: toolsOf(request),
     results: [...toolMessages(messages.slice(asked + 1)), ...listedResults(text)],
     attributes: attributesIn(tag("prompt_session_attributes") ?? ""),
     schema: isRecord(schema) ? schema : undefined,

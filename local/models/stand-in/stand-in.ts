@@ -20,10 +20,10 @@ const GENERIC: Record<StageKey, (prompt: Prompt) => ModelOutput> = {
 
 /** A model that is no language model. It reads the rendered request, and only its structure and tags. */
 export function standIn(stages: StandInStages = {}): Model {
-  return (request) =>
+  return (request, _signal, onText) =>
     Promise.resolve().then(() => {
       const prompt = readPrompt(request);
-      return respond(request, stages[prompt.stage]?.(prompt) ?? GENERIC[prompt.stage](prompt));
+      return respond(request, stages[prompt.stage]?.(prompt) ?? GENERIC[prompt.stage](prompt), onText);
     });
 }
 

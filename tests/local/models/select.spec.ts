@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import type { ConverseRequest } from "../../../bedrock/converse";
 import { selectModel } from "../../../local/models/select";
+import { standIn } from "../../../local/models/stand-in/stand-in";
+import { converseStream } from "../../../local/services/bedrock-stream";
 import { startPeer } from "../../support/peer";
 
 const stack = { region: "us-east-1", setup: {} };
@@ -141,15 +143,19 @@ describe("--model", () => {
     afterEach(() => delete process.env.AWS_ENDPOINT_URL);
 
     it("sends another model only what it takes", async () => {
-      answer = Response.json({
-        output: { message: { role: "assistant", content: [{ text: "Snow" }] } },
-        stopReason: "end_turn",
-      });
-      const { output } = await selectModel("bedrock:anthropic.claude-haiku-4-5", stack).model(REQUEST);
+      answer = await converseStream(
+        standIn({ orchestration: () => "Snow" }),
+        REQUEST,
+        new AbortController().signal,
+      );
+      const pieces: string[] = [];
+      const { model } = selectModel("bedrock:anthropic.claude-haiku-4-5", stack);
+      const { output } = await model(REQUEST, undefined, (text) => pieces.push(text));
+      assert.deepEqual(pieces, ["Snow"]);
       const [{ url, body }] = peer.received;
       const { inferenceConfig, additionalModelRequestFields } = JSON.parse(body);
       assert.deepEqual(output.message.content, [{ text: "Snow" }]);
-      assert.match(url, /model\/anthropic.claude-haiku-4-5\/converse$/);
+      assert.match(url, /model\/anthropic.claude-haiku-4-5\/converse-stream$/);
       assert.deepEqual(
         [inferenceConfig, additionalModelRequestFields],
         [{ maxTokens: 50, temperature: 0, stopSequences: ["END"] }, undefined],
