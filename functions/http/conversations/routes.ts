@@ -1,0 +1,59 @@
+import { quota } from "../../chat/allowances";
+import { keyOf } from "../../chat/table";
+import { invalid, Refusal } from "../refusal";
+import { bodyOf } from "../request";
+import type { Call, Route } from "../route";
+import { Erasure } from "./erasure";
+import { pagingOf } from "./pages";
+import { TranscriptReader } from "./reader";
+import { tableFromEnvironment, type ConversationsTable } from "./table";
+
+/** These call no model, so they have a limit of their own, and a caller who is out of turns can still erase. */
+export const REQUESTS_PER_MINUTE = 120;
+const MINUTE_MS = 60_000;
+const ID = "[\\w.:-]{1,128}";
+
+export function conversationRoutes(table: ConversationsTable = tableFromEnvironment()): Route[] {
+  const reader = ({ identity }: Call) => new TranscriptReader(table, identity.caller.id);
+  return [
+    {
+      path: /^conversations$/,
+      methods: {
+        GET: limited((call) => reader(call).list(pagingOf(call.event))),
+        DELETE: limited(async (call) => ({ erased: await new Erasure(table, call).everything() })),
+      },
+    },
+    {
+      path: new RegExp(`^conversations/(${ID})$`),
+      methods: {
+        GET: limited((call, id) => reader(call).open(id, pagingOf(call.event))),
+        DELETE: limited(async (call, id) => ({ erased: await new Erasure(table, call).conversation(id) })),
+      },
+    },
+    {
+      path: new RegExp(`^conversations/(${ID})/feedback$`),
+      methods: {
+        POST: limited((call, id) => {
+          const { requestId, ...feedback } = bodyOf(call.event);
+          if (typeof requestId !== "string" || !new RegExp(`^${ID}$`).test(requestId))
+            throw invalid("`requestId` must be that of the reply to rate.");
+          return reader(call).rate(id, requestId, feedback);
+        }),
+      },
+    },
+  ];
+}
+
+function limited(answer: (call: Call, id: string) => Promise<object>): Route["methods"][string] {
+  return async (call, id) => {
+    const now = Date.now();
+    const minute = Math.floor(now / MINUTE_MS);
+    const key = keyOf("conversations", call.identity.caller.id, minute);
+    const until = (minute + 1) * MINUTE_MS;
+    if (await quota(call.chat.table, { key, max: REQUESTS_PER_MINUTE, until }).take()) {
+      const message = `You have reached the limit of ${REQUESTS_PER_MINUTE} such requests a minute. Try again shortly.`;
+      throw new Refusal("limit_exceeded", message, Math.ceil((until - now) / 1000));
+    }
+    call.responder.json(await answer(call, id));
+  };
+}

@@ -1,0 +1,81 @@
+import type { Writable } from "node:stream";
+import type { Chat } from "../chat/chat";
+import { chatFromEnvironment, setting, type BundledChat } from "../chat/environment";
+import { identityOf } from "../chat/identity";
+import { logFailure } from "../chat/log";
+import { turnRunner, type RunTurn } from "../chat/turn-runner";
+import { corsHeaders } from "./cors";
+import { Refusal } from "./refusal";
+import type { ProxyEvent } from "./request";
+import { Responder } from "./responder";
+import type { Call, Route } from "./route";
+import { TURN_ROUTES } from "./turn-routes";
+
+type HttpHandler = (event: ProxyEvent, stream: Writable) => Promise<void>;
+
+/** Lambda's Node.js runtime provides it. */
+declare const awslambda: { streamifyResponse: (handler: HttpHandler) => HttpHandler };
+
+/** What the HTTP function is bundled with. */
+export interface BundledHttp extends BundledChat {
+  /** Pages there may call the API. */
+  origins: string[];
+  /** Set with `conversations`. */
+  createRoutes?: () => Route[];
+}
+
+export function createHttpHandler({ origins, createRoutes, ...options }: BundledHttp): HttpHandler {
+  const door = { chat: chatFromEnvironment(options), runTurn: turnRunner(setting("turn")) };
+  return awslambda.streamifyResponse(httpDoor(door, origins, createRoutes?.()));
+}
+
+export function httpDoor(
+  door: { chat: Chat; runTurn: RunTurn },
+  origins: string[],
+  more: Route[] = [],
+): HttpHandler {
+  const routes = [...TURN_ROUTES, ...more];
+  return async (event, stream) => {
+    const responder = new Responder(stream, corsHeaders(origins, event));
+    try {
+      if (event.httpMethod === "OPTIONS") responder.json({});
+      else await dispatch(routes, { ...door, identity: verifiedIdentity(event), event, responder });
+    } catch (error) {
+      if (!(error instanceof Refusal)) logFailure("http", error);
+      const refusal =
+        error instanceof Refusal ? error : new Refusal("failed", "The request failed. Try again.");
+      responder.error(refusal.frame);
+    } finally {
+      // Last, as Lambda may freeze the function once the stream has ended.
+      responder.end();
+    }
+  };
+}
+
+function verifiedIdentity({ requestContext }: ProxyEvent): Call["identity"] {
+  const identity = identityOf(requestContext);
+  if (!identity) throw new Refusal("forbidden", "These credentials do not single out one caller.");
+  // The authorizer has just checked it, unless a transform has turned its cache on.
+  if ((identity.validUntil ?? Infinity) <= Date.now()) {
+    throw new Refusal("token_expired", "The token has expired. Send the request again with a new one.");
+  }
+  return identity;
+}
+
+async function dispatch(routes: Route[], call: Call): Promise<void> {
+  const { httpMethod, pathParameters } = call.event;
+  // Of the characters that an id may hold, encodeURIComponent changes only the colon.
+  const proxy = (pathParameters?.proxy ?? "").replace(/%3A/gi, ":").replace(/\/$/, "");
+  const route = routes.find(({ path }) => path.test(proxy));
+  if (!route) {
+    const isOff = proxy.startsWith("conversations") && routes.length === TURN_ROUTES.length;
+    const hint = isOff
+      ? "This ChatApi keeps no `conversations`."
+      : "Turns go to /messages, /ag-ui or /ai-sdk.";
+    throw new Refusal("not_found", `There is no such route. ${hint}`);
+  }
+  const serve = route.methods[httpMethod];
+  if (serve) return serve(call, route.path.exec(proxy)?.[1] ?? "");
+  const allow = Object.keys(route.methods).join(", ");
+  call.responder.error(new Refusal("method_not_allowed", `This route takes ${allow}.`).frame, { allow });
+}

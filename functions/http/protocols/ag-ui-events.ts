@@ -1,0 +1,125 @@
+import { randomUUID } from "node:crypto";
+import type { PausedFrame, WholeFrame } from "../../chat/frames";
+import { Draft } from "./draft";
+
+interface Run {
+  threadId: string;
+  runId: string;
+  /** The client's own copy, which goes back to it when a draft is withdrawn. */
+  messages: object[];
+  approvals: { id: string; approved: boolean }[];
+}
+
+const APPROVAL_SCHEMA = {
+  type: "object",
+  properties: { approved: { type: "boolean" }, reason: { type: "string" } },
+  required: ["approved"],
+};
+
+/** Turns one request's frames into the events of an AG-UI run. */
+export class AgUiEncoder {
+  private readonly ids: { threadId: string; runId: string };
+  private readonly messages: object[];
+  private unreported: Run["approvals"];
+  private hasStarted = false;
+  private stepName?: string;
+
+  private readonly draft = new Draft({
+    start: (messageId) => [{ type: "TEXT_MESSAGE_START", messageId, role: "assistant" }],
+    append: (messageId, delta) => [{ type: "TEXT_MESSAGE_CONTENT", messageId, delta }],
+    end: (messageId) => [{ type: "TEXT_MESSAGE_END", messageId }],
+    // A client drops the messages that a snapshot leaves out.
+    withdraw: (messageId) => [
+      { type: "TEXT_MESSAGE_END", messageId },
+      { type: "MESSAGES_SNAPSHOT", messages: [...this.messages] },
+    ],
+  });
+
+  constructor({ threadId, runId, messages, approvals }: Run) {
+    this.ids = { threadId, runId };
+    this.messages = [...messages];
+    this.unreported = approvals;
+  }
+
+  encode(frame: WholeFrame): object[] {
+    const start = this.hasStarted ? [] : [{ type: "RUN_STARTED", ...this.ids }];
+    this.hasStarted = true;
+    const isUnderWay = frame.type !== "accepted" && frame.type !== "error";
+    return [...start, ...(isUnderWay ? this.closeApprovals() : []), ...this.eventsOf(frame)];
+  }
+
+  private eventsOf(frame: WholeFrame): object[] {
+    switch (frame.type) {
+      case "progress":
+        return this.enterStep(frame.step === "tool" ? `tool:${frame.tool}` : frame.step);
+      case "delta":
+        return this.draft.append(frame.text);
+      case "partial":
+        return [{ type: "CUSTOM", name: "partial", value: frame.reply }];
+      case "reset":
+        return [...this.draft.withdraw(), { type: "CUSTOM", name: "reset", value: {} }];
+      case "reply": {
+        const { reply, text, outcome, citations } = frame;
+        return [...this.draft.settle(text), ...this.finish({ result: { reply, text, outcome, citations } })];
+      }
+      case "paused":
+        return [...this.draft.withdraw(), ...this.pause(frame)];
+      case "error": {
+        const { code, message } = frame;
+        const cancelled = code === "cancelled" && this.finish({ outcome: { type: "cancelled" } });
+        return [...this.draft.withdraw(), ...(cancelled || [{ type: "RUN_ERROR", code, message }])];
+      }
+      default:
+        return [];
+    }
+  }
+
+  /** A call with no result would be shown as running for ever. What the tool returned stays on the server. */
+  private closeApprovals(): object[] {
+    const { unreported } = this;
+    this.unreported = [];
+    return unreported.map(({ id: toolCallId, approved }) => {
+      const result = { role: "tool", toolCallId, content: JSON.stringify({ approved }) };
+      const messageId = randomUUID();
+      this.messages.push({ id: messageId, ...result });
+      return { type: "TOOL_CALL_RESULT", messageId, ...result };
+    });
+  }
+
+  private pause({ calls, expiresAt }: PausedFrame): object[] {
+    const parentMessageId = randomUUID();
+    const events = calls.flatMap(({ id: toolCallId, tool, arguments: input }) => [
+      { type: "TOOL_CALL_START", toolCallId, toolCallName: tool, parentMessageId },
+      { type: "TOOL_CALL_ARGS", toolCallId, delta: JSON.stringify(input) },
+      { type: "TOOL_CALL_END", toolCallId },
+    ]);
+    const interrupts = calls
+      .filter(({ needs }) => needs === "approval")
+      .map(({ id, tool }) => ({
+        id,
+        reason: "tool_call",
+        message: `Approve ${tool}?`,
+        toolCallId: id,
+        responseSchema: APPROVAL_SCHEMA,
+        expiresAt,
+      }));
+    const outcome =
+      interrupts.length > 0
+        ? { type: "interrupt", interrupts }
+        : { type: "success", pendingToolCallIds: calls.map(({ id }) => id) };
+    return [...events, ...this.finish({ outcome })];
+  }
+
+  private enterStep(stepName?: string): object[] {
+    const left = this.stepName;
+    this.stepName = stepName;
+    return [
+      ...(left ? [{ type: "STEP_FINISHED", stepName: left }] : []),
+      ...(stepName ? [{ type: "STEP_STARTED", stepName }] : []),
+    ];
+  }
+
+  private finish(ending: object): object[] {
+    return [...this.enterStep(), { type: "RUN_FINISHED", ...this.ids, ...ending }];
+  }
+}

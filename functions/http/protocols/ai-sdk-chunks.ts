@@ -1,0 +1,92 @@
+import type { WholeFrame } from "../../chat/frames";
+import type { PausedCall } from "../../protocol/turn";
+import { Draft } from "./draft";
+
+export interface Approval {
+  id: string;
+  approved: boolean;
+}
+
+const DONE = "[DONE]";
+
+/** The protocol cannot remove a text part, or change its text. It can mark one, for the page to hide. */
+const WITHDRAWN = { bedrockStages: { withdrawn: true } };
+
+/** Turns one request's frames into the AI SDK's UI message stream. */
+export class AiSdkEncoder {
+  private hasStarted = false;
+  private isInStep = false;
+
+  private readonly draft = new Draft({
+    start: (id) => [{ type: "text-start", id }],
+    append: (id, delta) => [{ type: "text-delta", id, delta }],
+    end: (id) => [{ type: "text-end", id }],
+    withdraw: (id) => [{ type: "text-end", id, providerMetadata: WITHDRAWN }],
+  });
+
+  constructor(
+    private readonly requestId: string,
+    private readonly approvals: Approval[],
+  ) {}
+
+  encode(frame: WholeFrame): (object | string)[] {
+    const start = this.hasStarted ? [] : [{ type: "start", messageMetadata: { requestId: this.requestId } }];
+    this.hasStarted = true;
+    const isUnderWay = frame.type !== "accepted" && frame.type !== "error";
+    return [...start, ...(isUnderWay ? this.enterStep() : []), ...this.chunksOf(frame)];
+  }
+
+  private chunksOf(frame: WholeFrame): (object | string)[] {
+    switch (frame.type) {
+      case "progress": {
+        const { type, requestId, ...data } = frame;
+        return [{ type: "data-progress", data, transient: true }];
+      }
+      case "delta":
+        return this.draft.append(frame.text);
+      case "partial":
+        return [{ type: "data-partial", data: frame.reply, transient: true }];
+      case "reset":
+        return [...this.draft.withdraw(), { type: "data-reset", data: {}, transient: true }];
+      case "reply": {
+        const { reply, text, outcome, citations } = frame;
+        const data = { type: "data-reply", data: { reply, text, outcome, citations } };
+        return [...this.draft.settle(text), data, ...finish("stop")];
+      }
+      case "paused":
+        return [...this.draft.withdraw(), ...frame.calls.flatMap(chunksOfCall), ...finish("tool-calls")];
+      case "error": {
+        const ending =
+          frame.code === "cancelled" ? { type: "abort" } : { type: "error", errorText: frame.message };
+        return [...this.draft.withdraw(), ending, DONE];
+      }
+      default:
+        return [];
+    }
+  }
+
+  /**
+   * Closes the answered calls, or the client would send their answers again. It waits for the turn to be
+   * under way, so that an answer which was refused can be. What a tool returned stays on the server.
+   */
+  private enterStep(): object[] {
+    if (this.isInStep) return [];
+    this.isInStep = true;
+    const closed = this.approvals.map(({ id: toolCallId, approved }) =>
+      approved
+        ? { type: "tool-output-available", toolCallId, output: { approved } }
+        : { type: "tool-output-denied", toolCallId },
+    );
+    return [...closed, { type: "start-step" }];
+  }
+}
+
+function chunksOfCall({ id: toolCallId, tool, arguments: input, needs }: PausedCall): object[] {
+  const call = { type: "tool-input-available", toolCallId, toolName: tool, input };
+  if (needs === "result") return [call];
+  return [call, { type: "tool-approval-request", approvalId: toolCallId, toolCallId }];
+}
+
+function finish(finishReason: string): (object | string)[] {
+  return [{ type: "finish-step" }, { type: "finish", finishReason }, DONE];
+}

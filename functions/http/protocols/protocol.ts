@@ -1,0 +1,33 @@
+import { isRecord } from "../../../bedrock/json";
+import type { WholeFrame } from "../../chat/frames";
+import { invalid } from "../refusal";
+
+/** One request in another protocol, as a frame of ours, and the way back for the frames that answer it. */
+export interface Translation {
+  /** Not yet checked. */
+  frame: Record<string, unknown>;
+  encode: (frame: WholeFrame) => (object | string)[];
+  headers?: Record<string, string>;
+}
+
+export function messagesOf({ messages }: Record<string, unknown>): Record<string, unknown>[] {
+  if (Array.isArray(messages) && messages.every(isRecord)) return messages;
+  throw invalid("`messages` must be a list of objects.");
+}
+
+export function recordsIn(list: unknown): Record<string, unknown>[] {
+  return Array.isArray(list) ? list.filter(isRecord) : [];
+}
+
+/** The text of a message's content. An attachment is refused, since dropping it would change the question. */
+export function textOf(content: unknown): string {
+  if (typeof content === "string") return content;
+  const texts = recordsIn(content).map(({ type, text }) => {
+    if (type === "text" && typeof text === "string") return text;
+    throw invalid("A message may hold only text. Send it without its attachments.");
+  });
+  return texts.join("\n");
+}
+
+export const NOTHING_NEW =
+  "There is nothing to answer. End `messages` with the user's message, or answer the calls that are waiting.";

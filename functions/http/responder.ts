@@ -1,0 +1,87 @@
+import { once } from "node:events";
+import type { Writable } from "node:stream";
+import { STATUS_OF, type HttpError } from "./refusal";
+
+type Headers = Record<string, string>;
+
+/** Lambda's Node.js runtime provides it. */
+declare const awslambda: {
+  HttpResponseStream: {
+    from: (stream: Writable, head: { statusCode: number; headers: Headers }) => Writable;
+  };
+};
+
+/** Well inside the idle limits of the proxies that may stand in front of the API. */
+const EVENTS_KEEP_ALIVE_MS = 15_000;
+/** API Gateway ends a response that is idle for five minutes. */
+const JSON_KEEP_ALIVE_MS = 240_000;
+
+/** One response: a JSON value, or server-sent events. The first write settles its status and headers. */
+export class Responder {
+  /** Aborts if Lambda closes the stream. It does not promise to when a client leaves. */
+  readonly gone: AbortSignal;
+  private body?: Writable;
+  private keepAlive?: NodeJS.Timeout;
+
+  constructor(
+    private readonly stream: Writable,
+    private readonly headers: Headers,
+  ) {
+    const left = new AbortController();
+    this.gone = left.signal;
+    stream.on("error", () => left.abort()).on("close", () => left.abort());
+  }
+
+  get hasBegun(): boolean {
+    return this.body !== undefined;
+  }
+
+  /** Resolves when the client can take more, or never will. */
+  async drained(): Promise<void> {
+    if (this.stream.writableNeedDrain)
+      await once(this.stream, "drain", { signal: this.gone }).catch(() => undefined);
+  }
+
+  json(value: object): void {
+    this.beginJson().write(JSON.stringify(value));
+  }
+
+  error(frame: HttpError, headers: Headers = {}): void {
+    const retry: Headers = frame.retryAfterSeconds ? { "retry-after": String(frame.retryAfterSeconds) } : {};
+    this.beginJson(STATUS_OF[frame.code], { ...retry, ...headers }).write(JSON.stringify(frame));
+  }
+
+  /** Keeps the connection open until the JSON comes. After a very long wait, that costs an error its status. */
+  awaitJson(): void {
+    this.keepAlive ??= setInterval(() => this.beginJson().write("\n"), JSON_KEEP_ALIVE_MS);
+  }
+
+  /** Text goes as it is, and anything else as JSON, in which no line can break. */
+  events(events: (object | string)[], headers: Headers = {}): void {
+    if (events.length === 0) return;
+    const body = this.begin(200, { "content-type": "text/event-stream", ...headers });
+    this.keepAlive ??= setInterval(() => body.write(": keep-alive\n\n"), EVENTS_KEEP_ALIVE_MS);
+    this.keepAlive.refresh();
+    const data = events.map((event) => (typeof event === "string" ? event : JSON.stringify(event)));
+    body.write(data.map((text) => `data: ${text}\n\n`).join(""));
+  }
+
+  end(): void {
+    clearInterval(this.keepAlive);
+    this.stream.end();
+  }
+
+  private beginJson(statusCode = 200, headers: Headers = {}): Writable {
+    return this.begin(statusCode, { "content-type": "application/json", ...headers });
+  }
+
+  private begin(statusCode: number, own: Headers): Writable {
+    const headers = {
+      "cache-control": "no-store",
+      "x-content-type-options": "nosniff",
+      ...this.headers,
+      ...own,
+    };
+    return (this.body ??= awslambda.HttpResponseStream.from(this.stream, { statusCode, headers }));
+  }
+}

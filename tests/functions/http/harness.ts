@@ -1,0 +1,157 @@
+import { once } from "node:events";
+import { Writable } from "node:stream";
+import { CreateTableCommand, DynamoDBClient, ScanCommand } from "@aws-sdk/client-dynamodb";
+import dynalite from "dynalite";
+import type { ChatLimits } from "../../../functions/chat/settings";
+import { conversationRoutes } from "../../../functions/http/conversations/routes";
+import { CONVERSATIONS_TABLE } from "../../../functions/http/conversations/settings";
+import { ConversationsTable } from "../../../functions/http/conversations/table";
+import { TranscriptWriter } from "../../../functions/http/conversations/writer";
+import { httpDoor } from "../../../functions/http/handler";
+import type { Happening } from "../../../functions/protocol/events";
+import type { PausedCall, TurnEnd, TurnRequest } from "../../../functions/protocol/turn";
+import { streamedResponse } from "../../../local/gateway/streamed-response";
+import { replyOf, startChat } from "../chat/harness";
+
+export const SHOP = "https://shop.example.com";
+export const URL_OF_API = "http://127.0.0.1";
+
+/** Stands in for the turn function. `emit` resolves once the client could have been sent the event. */
+export type FakeTurn = (turn: TurnRequest, emit: (event: Happening) => Promise<void>) => Promise<TurnEnd>;
+
+export const echo: FakeTurn = async ({ message, answers }) =>
+  (message ?? answers) ? replyOf(`re: ${message ?? "answers"}`) : { type: "ended" };
+
+export const REFUND: PausedCall = { id: "a", tool: "refund", arguments: { order: "A1" }, needs: "approval" };
+export const LOCATE: PausedCall = { id: "b", tool: "locate", arguments: {}, needs: "result" };
+
+/** Pauses at a message, and replies to the answers. */
+export function pausingFor(...calls: PausedCall[]): FakeTurn {
+  return async ({ message }) =>
+    message?.startsWith("Refund")
+      ? { type: "paused", expiresAt: "2999-01-01T00:00:00.000Z", calls }
+      : replyOf("Done.");
+}
+
+/** Writes these drafts, where `null` is a reset, and then replies with `text`. */
+export function drafting(drafts: (string | null)[], text: string): FakeTurn {
+  return async (_turn, emit) => {
+    for (const each of drafts) await emit(each === null ? { type: "reset" } : { type: "delta", text: each });
+    return replyOf(text);
+  };
+}
+
+export function installLambdaGlobal(): () => void {
+  const from = (stream: Writable, head: object) => (
+    stream.write(`${JSON.stringify(head)}${"\0".repeat(8)}`),
+    stream
+  );
+  const before = (globalThis as any).awslambda;
+  Object.assign(globalThis, { awslambda: { HttpResponseStream: { from } } });
+  return () => void Object.assign(globalThis, { awslambda: before });
+}
+
+async function conversationsTable() {
+  const server = dynalite({ createTableMs: 0 }).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const dynamo = new DynamoDBClient({ endpoint: `http://127.0.0.1:${server.address().port}` });
+  const { hashKey, rangeKey, indexes } = CONVERSATIONS_TABLE;
+  const keys = (range: string) => [
+    { AttributeName: hashKey, KeyType: "HASH" as const },
+    { AttributeName: range, KeyType: "RANGE" as const },
+  ];
+  const TableName = "conversations";
+  await dynamo.send(
+    new CreateTableCommand({
+      TableName,
+      BillingMode: "PAY_PER_REQUEST",
+      KeySchema: keys(rangeKey),
+      AttributeDefinitions: [hashKey, rangeKey, ...indexes].map((AttributeName) => ({
+        AttributeName,
+        AttributeType: "S",
+      })),
+      LocalSecondaryIndexes: indexes.map((IndexName) => ({
+        IndexName,
+        KeySchema: keys(IndexName),
+        Projection: { ProjectionType: "KEYS_ONLY" },
+      })),
+    }),
+  );
+  return {
+    table: new ConversationsTable(dynamo, TableName),
+    count: async () => (await dynamo.send(new ScanCommand({ TableName }))).Count,
+    close: () => (dynamo.destroy(), server.close()),
+  };
+}
+
+/** The HTTP function in this process, beside the WebSocket's functions, with a `fetch` that reaches it. */
+export async function startHttp({ limits = {} as Partial<ChatLimits>, keeps = false } = {}) {
+  const restore = installLambdaGlobal();
+  const socket = await startChat({ callerPerMinute: 1000, ...limits });
+  const kept = keeps ? await conversationsTable() : undefined;
+  Object.assign(socket.chat.timing, { frameMs: 0, pollMs: 20 });
+  socket.chat.observer = kept && new TranscriptWriter(kept.table, { days: 2, idDays: 30 });
+  const turns: TurnRequest[] = [];
+  const handler = httpDoor(
+    {
+      chat: socket.chat,
+      runTurn(turn, onEvent) {
+        turns.push(JSON.parse(JSON.stringify(turn)));
+        const emit = (event: Happening) => (
+          onEvent({ ...event, id: "e", at: 0 }),
+          new Promise<void>(setImmediate)
+        );
+        return door.turn(turn, emit);
+      },
+    },
+    [SHOP],
+    kept && conversationRoutes(kept.table),
+  );
+
+  /** The caller is the `x-caller` header, or else ann. */
+  async function fetch(url: string | URL | Request, init?: RequestInit): Promise<Response> {
+    const request = new Request(url, init);
+    const { pathname, searchParams } = new URL(request.url);
+    const event = {
+      httpMethod: request.method,
+      pathParameters: { proxy: pathname.slice(1) },
+      headers: Object.fromEntries([...request.headers].map(([name, value]) => [name.toUpperCase(), value])),
+      queryStringParameters: Object.fromEntries(searchParams),
+      body: typeof init?.body === "string" ? init.body : null,
+      requestContext: { identity: { userArn: request.headers.get("x-caller") ?? "ann" } },
+    };
+    const response = await streamedResponse(async (onOutput) => {
+      await handler(event, new Writable({ write: (bytes, _encoding, done) => (onOutput(bytes), done()) }));
+      return undefined;
+    });
+    return response!;
+  }
+
+  const send = (route: string, body?: unknown, headers: Record<string, string> = {}) => {
+    const [method, path] = route.split(" ");
+    return fetch(URL_OF_API + path, {
+      method,
+      headers,
+      body: typeof body === "string" ? body : JSON.stringify(body),
+    });
+  };
+
+  const door = {
+    turn: echo,
+    turns,
+    socket,
+    handler,
+    fetch,
+    send,
+    /** Items in the conversations table. */
+    stored: () => kept!.count(),
+    async json(route: string, body?: unknown, caller = "ann"): Promise<any> {
+      const response = await send(route, body, { "x-caller": caller });
+      return { status: response.status, ...((await response.json()) as object) };
+    },
+    close: () => (socket.close(), kept?.close(), restore()),
+  };
+  return door;
+}
+
+export type Door = Awaited<ReturnType<typeof startHttp>>;
