@@ -36,6 +36,14 @@ export const AWS_TYPES = {
   secretVersion: "aws:secretsmanager/secretVersion:SecretVersion",
   api: "aws:apigatewayv2/api:Api",
   apiStage: "aws:apigatewayv2/stage:Stage",
+  restApi: "aws:apigateway/restApi:RestApi",
+  restResource: "aws:apigateway/resource:Resource",
+  restMethod: "aws:apigateway/method:Method",
+  restIntegration: "aws:apigateway/integration:Integration",
+  restAuthorizer: "aws:apigateway/authorizer:Authorizer",
+  restResponse: "aws:apigateway/response:Response",
+  restDeployment: "aws:apigateway/deployment:Deployment",
+  restStage: "aws:apigateway/stage:Stage",
 } as const;
 
 export const STACK_REFERENCE = "pulumi:pulumi:StackReference";

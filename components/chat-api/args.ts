@@ -18,6 +18,20 @@ export interface ChatApiArgs {
   accessLogs?: boolean;
   /** Reserves this many workers, and so runs no more turns at once. A new account has none to spare. */
   reservedConcurrency?: number;
+  /** Adds an HTTP API, at `httpUrl`. A browser may call it only from `origins`. @default false */
+  http?: boolean | HttpArgs;
+  /** Keeps what each caller said and was sent, for them to list, reopen, rate and erase. Needs `http`. */
+  conversations?: ConversationsArgs;
+}
+
+export interface HttpArgs {
+  /** Each as a browser sends it, such as `https://shop.example.com` or `http://localhost:5173`. */
+  origins?: string[];
+}
+
+export interface ConversationsArgs {
+  /** How long each turn is kept. */
+  days: number;
 }
 
 export interface JwtAuth {
@@ -31,11 +45,27 @@ export interface JwtAuth {
   jwksUri?: Input<string>;
 }
 
-/** These limits keep an entry for each turn in one DynamoDB item, which holds 400 KB. */
+/** These limits keep an entry for each turn, in at most 16 DynamoDB items. */
 const MAX_LEASES = 5_000;
-const LIMIT_CEILINGS: Record<string, number> = { callerAtOnce: MAX_LEASES, callerPerMinute: MAX_LEASES };
+const LIMIT_CEILINGS: Record<string, number> = {
+  callerAtOnce: MAX_LEASES,
+  callerPerMinute: MAX_LEASES,
+  stackAtOnce: MAX_LEASES,
+};
 
-const ARGUMENTS = ["agent", "auth", "limits", "keepReplyHours", "accessLogs", "reservedConcurrency"];
+const ARGUMENTS = [
+  "agent",
+  "auth",
+  "limits",
+  "keepReplyHours",
+  "accessLogs",
+  "reservedConcurrency",
+  "http",
+  "conversations",
+];
+
+/** A turn and its feedback are kept in one DynamoDB item, which holds 400 KB. */
+const MAX_TURN_BYTES = 380_000;
 
 /** A program may be run with no type check, so nothing here trusts the types. */
 export function argumentProblems(args: unknown): string[] {
@@ -50,6 +80,54 @@ export function argumentProblems(args: unknown): string[] {
     ...countProblems("keepReplyHours", args.keepReplyHours),
     ...countProblems("reservedConcurrency", args.reservedConcurrency),
     ...unless(typeof accessLogs === "boolean", "`accessLogs` must be true or false."),
+    ...httpProblems(args.http),
+    ...conversationsProblems(args),
+  ];
+}
+
+function httpProblems(http: unknown): string[] {
+  if (http === undefined || typeof http === "boolean") return [];
+  if (!isRecord(http)) return ["`http` must be true or `{ origins }`."];
+  const { origins = [] } = http;
+  const example = 'such as "https://shop.example.com"';
+  if (!Array.isArray(origins)) return [`\`http.origins\` must be a list of origins, ${example}.`];
+  return [
+    ...unknownKeys("http.", http, ["origins"]),
+    ...origins.flatMap((origin: unknown, index) =>
+      unless(
+        isOrigin(origin),
+        `\`http.origins[${index}]\` must be an origin, ${example}: in lower case, with no path, final slash or wildcard.`,
+      ),
+    ),
+  ];
+}
+
+function conversationsProblems({
+  conversations,
+  http,
+  keepReplyHours,
+  agent,
+}: Record<string, unknown>): string[] {
+  if (conversations === undefined) return [];
+  if (!isRecord(conversations)) return ["`conversations` must be an object, such as `{ days: 30 }`."];
+  const { days = null } = conversations;
+  const { messageBytes = 0, replyBytes = 0 } =
+    (isRecord(agent) && isRecord(agent.limits) && agent.limits) || {};
+  return [
+    ...unknownKeys("conversations.", conversations, ["days"]),
+    ...countProblems("conversations.days", days),
+    ...unless(
+      Boolean(http),
+      "`conversations` needs `http`, whose routes list and erase them. Add `http: true`.",
+    ),
+    ...unless(
+      !(Number(days) >= 1 && Number(keepReplyHours) > Number(days) * 24),
+      "`keepReplyHours` must not outlast `conversations.days`, or erasing would miss a stored reply.",
+    ),
+    ...unless(
+      Number(messageBytes) + Number(replyBytes) <= MAX_TURN_BYTES,
+      `\`conversations\` keeps turns of up to ${MAX_TURN_BYTES} bytes. Lower the agent's \`limits.replyBytes\` or \`limits.messageBytes\`.`,
+    ),
   ];
 }
 
@@ -74,7 +152,7 @@ function jwtProblems(auth: unknown): string[] {
 
 function limitProblems(limits: unknown): string[] {
   if (!isRecord(limits)) return ["`limits` must be an object, such as `{ callerPerDay: 100 }`."];
-  const names = Object.keys(DEFAULT_CHAT_LIMITS);
+  const names = [...Object.keys(DEFAULT_CHAT_LIMITS), "stackAtOnce"];
   return [
     ...unknownKeys("limits.", limits, names),
     ...names.flatMap((name) => countProblems(`limits.${name}`, limits[name], LIMIT_CEILINGS[name])),
@@ -104,6 +182,11 @@ function isDeferred(value: unknown): boolean {
 
 function isName(value: unknown): boolean {
   return typeof value === "string" && value.trim() !== "";
+}
+
+/** A browser's Origin header is compared with it letter for letter. */
+function isOrigin(value: unknown): boolean {
+  return typeof value === "string" && /^https?:[^*']+$/.test(value) && URL.parse(value)?.origin === value;
 }
 
 function isHttps(value: unknown): boolean {

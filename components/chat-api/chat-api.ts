@@ -4,16 +4,25 @@ import { COMPONENT_TYPES } from "../../bedrock/resource-types";
 import { CHAT_TABLE } from "../../functions/chat/settings";
 import { refuseProblems } from "../errors";
 import { argumentProblems, type ChatApiArgs } from "./args";
-import { createChatFunctions } from "./functions";
+import { createConversations } from "./conversations";
+import { createChatFunctions, runnerSeconds } from "./functions";
 import { createApi, createRoutes, createStage } from "./gateway";
-import { createJwtAuthorizer } from "./jwt";
+import { createHttpFunction } from "./http-function";
+import { createJwtFunction, createSocketAuthorizer } from "./jwt";
+import { createRestApi } from "./rest-api";
 
 export type { ChatLimits } from "../../functions/chat/settings";
 export type { ChatApiArgs, JwtAuth } from "./args";
 
+/** A stage of an API, as an `aws.apigatewayv2.ApiMapping` names it. */
+export interface ApiStage {
+  apiId: pulumi.Output<string>;
+  stage: pulumi.Output<string>;
+}
+
 /**
- * An authenticated WebSocket API in front of an agent. Only its worker knows the agent,
- * so the URL outlives a change of runtime, or of agent.
+ * An authenticated WebSocket API in front of an agent, and with `http` an HTTP one beside it.
+ * Only their functions know the agent, so a URL outlives a change of runtime, or of agent.
  *
  * @example new ChatApi("support", { agent, auth: { issuer: "https://id.example.com", audience: "shop" } })
  */
@@ -22,23 +31,47 @@ export class ChatApi extends pulumi.ComponentResource {
   readonly url: pulumi.Output<string>;
   /** With IAM auth, a caller needs `execute-api:Invoke` on this. */
   readonly connectArn: pulumi.Output<string>;
+  /** With `http`, the `https://` URL that the routes are under. */
+  readonly httpUrl?: pulumi.Output<string>;
+  /** With `http` and IAM auth, a caller needs `execute-api:Invoke` on this. */
+  readonly httpArn?: pulumi.Output<string>;
+  /** With `conversations`, the name of the table that holds them and their feedback. */
+  readonly conversationsTable?: pulumi.Output<string>;
+  /** What to map a custom domain to. */
+  readonly stages: { webSocket: ApiStage; http?: ApiStage };
 
   constructor(name: string, args: ChatApiArgs, options?: pulumi.ComponentResourceOptions) {
     refuseProblems(`ChatApi "${name}"`, argumentProblems(args));
     super(COMPONENT_TYPES.chatApi, name, {}, options);
-    const { auth = "iam", accessLogs = false } = args;
+    const { agent, auth = "iam", accessLogs = false, http = false } = args;
     const prefix = `${name}-chat`;
 
     const api = createApi(prefix, this);
     const table = createTable(prefix, this);
-    const router = createChatFunctions(prefix, { ...args, api, table }, this);
-    const authorizer = auth === "iam" ? undefined : createJwtAuthorizer(prefix, { api, auth }, this);
+    const conversations =
+      args.conversations && createConversations(prefix, { ...args.conversations, agent }, this);
+    const chat = { ...args, api, table, observer: conversations?.observer };
+    const router = createChatFunctions(prefix, chat, this);
+    const jwt = auth === "iam" ? undefined : createJwtFunction(prefix, auth, this);
+    const authorizer = jwt && createSocketAuthorizer(prefix, { api, lambda: jwt }, this);
     const routes = createRoutes(prefix, { api, router, authorizer }, this);
     const stage = createStage(prefix, { api, routes, accessLogs }, this);
-
     this.url = stage.invokeUrl;
     this.connectArn = pulumi.interpolate`${stage.executionArn}/$connect`;
-    this.registerOutputs({ url: this.url, connectArn: this.connectArn });
+    this.stages = { webSocket: { apiId: stage.apiId, stage: stage.name } };
+    this.conversationsTable = conversations?.table.name;
+
+    if (http) {
+      const origins = (http === true ? undefined : http.origins) ?? [];
+      const handler = createHttpFunction(`${prefix}-http`, { chat, origins, conversations }, this);
+      const rest = { handler, timeoutSeconds: runnerSeconds(args), authorizer: jwt, origins, accessLogs };
+      const httpStage = createRestApi(`${prefix}-http`, rest, this);
+      this.httpUrl = httpStage.invokeUrl;
+      this.httpArn = pulumi.interpolate`${httpStage.executionArn}/*`;
+      this.stages.http = { apiId: httpStage.restApi, stage: httpStage.stageName };
+    }
+    const { url, connectArn, httpUrl, httpArn, conversationsTable } = this;
+    this.registerOutputs({ url, connectArn, httpUrl, httpArn, conversationsTable });
   }
 }
 

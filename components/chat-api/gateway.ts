@@ -6,19 +6,9 @@ import { createLogGroup, type Lambda } from "../lambda";
 type Api = aws.apigatewayv2.Api;
 
 /** A constant, because the functions must know it before the stage that routes to them can exist. */
-const STAGE = "chat";
+export const STAGE = "chat";
 
 const ROUTES = { connect: "$connect", disconnect: "$disconnect", default: "$default" };
-
-/** Leaves out the query string, which holds the token or the signature. */
-const ACCESS_LOG_FIELDS = [
-  "requestTime",
-  "requestId",
-  "connectionId",
-  "eventType",
-  "status",
-  "error.message",
-];
 
 export function createApi(name: string, parent: pulumi.Resource): Api {
   return new aws.apigatewayv2.Api(
@@ -42,7 +32,7 @@ export function connectionsOf(api: Api): { url: pulumi.Output<string>; mayPost: 
 /** Lets the part of this API at `source` call a function. */
 export function allowGateway(
   name: string,
-  { api, lambda, source }: { api: Api; lambda: Lambda; source: pulumi.Input<string> },
+  { api, lambda, source }: { api: Pick<Api, "executionArn">; lambda: Lambda; source: pulumi.Input<string> },
   parent: pulumi.Resource,
 ): aws.lambda.Permission {
   return new aws.lambda.Permission(
@@ -86,21 +76,24 @@ export function createRoutes(
   );
 }
 
+/** Leaves out the query string and the headers, which hold the token or the signature. */
+export function accessLogSettings(name: string, ownFields: string[], parent: pulumi.Resource) {
+  const fields = ["requestTime", "requestId", ...ownFields, "status", "error.message"];
+  return {
+    destinationArn: createLogGroup(`${name}-access`, parent).arn,
+    format: JSON.stringify(Object.fromEntries(fields.map((field) => [field, `$context.${field}`]))),
+  };
+}
+
 export function createStage(
   name: string,
   { api, routes, accessLogs }: { api: Api; routes: pulumi.Resource[]; accessLogs: boolean },
   parent: pulumi.Resource,
 ): aws.apigatewayv2.Stage {
-  const fields = ACCESS_LOG_FIELDS.map((field) => [field, `$context.${field}`]);
-  const accessLogSettings = accessLogs
-    ? {
-        destinationArn: createLogGroup(`${name}-access`, parent).arn,
-        format: JSON.stringify(Object.fromEntries(fields)),
-      }
-    : undefined;
+  const logs = accessLogs ? accessLogSettings(name, ["connectionId", "eventType"], parent) : undefined;
   return new aws.apigatewayv2.Stage(
     name,
-    { apiId: api.id, name: STAGE, autoDeploy: true, accessLogSettings },
+    { apiId: api.id, name: STAGE, autoDeploy: true, accessLogSettings: logs },
     // A stage that came before the `$connect` route would be open to anyone.
     { parent, dependsOn: routes },
   );

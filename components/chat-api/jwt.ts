@@ -2,17 +2,12 @@ import * as aws from "@pulumi/aws";
 import * as pulumi from "@pulumi/pulumi";
 import { JWT_ENV, TOKEN_PARAMETER, type JwtSettings } from "../../functions/chat/settings";
 import { bundleHandler } from "../bundle/bundle";
-import { createLambda } from "../lambda";
+import { createLambda, type Lambda } from "../lambda";
 import type { JwtAuth } from "./args";
 import { allowGateway } from "./gateway";
 
-/** WebSocket APIs have no JWT authorizer of their own, so this one is a Lambda function. */
-export function createJwtAuthorizer(
-  prefix: string,
-  { api, auth }: { api: aws.apigatewayv2.Api; auth: JwtAuth },
-  parent: pulumi.Resource,
-): aws.apigatewayv2.Authorizer {
-  const name = `${prefix}-authorizer`;
+/** Neither kind of API has a JWT authorizer of its own. Both use this function, so they agree on who a caller is. */
+export function createJwtFunction(prefix: string, auth: JwtAuth, parent: pulumi.Resource): Lambda {
   const settings: pulumi.Output<JwtSettings> = pulumi.output({
     issuer: auth.issuer,
     audience: Array.isArray(auth.audience) ? auth.audience : [auth.audience],
@@ -24,7 +19,15 @@ export function createJwtAuthorizer(
     factory: { module: "functions/chat/authorizer", name: "createAuthorizer" },
   });
   const environment = { [JWT_ENV]: pulumi.jsonStringify(settings) };
-  const lambda = createLambda(name, { code, environment, timeoutSeconds: 10 }, parent);
+  return createLambda(`${prefix}-authorizer`, { code, environment, timeoutSeconds: 10 }, parent);
+}
+
+export function createSocketAuthorizer(
+  prefix: string,
+  { api, lambda }: { api: aws.apigatewayv2.Api; lambda: Lambda },
+  parent: pulumi.Resource,
+): aws.apigatewayv2.Authorizer {
+  const name = `${prefix}-authorizer`;
   const authorizer = new aws.apigatewayv2.Authorizer(
     name,
     {

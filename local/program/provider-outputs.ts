@@ -55,6 +55,7 @@ const OUTPUTS: Record<string, (facts: Facts) => Outputs> = {
       qualifiedArn: `${unqualified}:${version}`,
       invokeArn: invokeArn(region, unqualified),
       qualifiedInvokeArn: invokeArn(region, `${unqualified}:${version}`),
+      responseStreamingInvokeArn: `arn:aws:apigateway:${region}:lambda:path/2021-11-15/functions/${unqualified}/response-streaming-invocations`,
     };
   },
   [AWS_TYPES.functionAlias]: ({ name, region, arn, prop }) => {
@@ -88,6 +89,22 @@ const OUTPUTS: Record<string, (facts: Facts) => Outputs> = {
     invokeUrl: `wss://${prop("apiId")}.execute-api.${region}.amazonaws.com/${name}`,
     executionArn: arn("execute-api", `${prop("apiId")}/${name}`),
   }),
+  [AWS_TYPES.restApi]: ({ id, name, region, arn }) => ({
+    id: id.toLowerCase(),
+    name,
+    arn: `arn:aws:apigateway:${region}::/restapis/${id.toLowerCase()}`,
+    rootResourceId: `root${id.slice(0, 6).toLowerCase()}`,
+    executionArn: arn("execute-api", id.toLowerCase()),
+  }),
+  [AWS_TYPES.restStage]: ({ region, arn, prop }) => {
+    const [api, stage] = [prop("restApi"), prop("stageName")];
+    return {
+      id: `ags-${api}-${stage}`,
+      arn: `arn:aws:apigateway:${region}::/restapis/${api}/stages/${stage}`,
+      invokeUrl: `https://${api}.execute-api.${region}.amazonaws.com/${stage}`,
+      executionArn: arn("execute-api", `${api}/${stage}`),
+    };
+  },
   "aws:s3/bucket:Bucket": ({ name, prop }) => {
     const bucket = prop("bucket") || name;
     return { id: bucket, bucket, arn: `arn:aws:s3:::${bucket}` };

@@ -13,6 +13,10 @@ describe("ChatApi's arguments", () => {
       jwksUri: undefined,
     };
     assert.deepEqual(argumentProblems({ agent }), []);
+    assert.deepEqual(
+      argumentProblems({ agent, http: {}, conversations: { days: 1 }, keepReplyHours: 24 }),
+      [],
+    );
     assert.deepEqual(argumentProblems({ agent, auth, limits: { callerPerDay: undefined } }), []);
   });
 
@@ -32,6 +36,21 @@ describe("ChatApi's arguments", () => {
     [{ limits: { callerPerMinute: 5001 } }, "limits.callerPerMinute"],
     [{ reservedConcurrency: 0 }, "reservedConcurrency"],
     [{ accessLogs: "yes" }, "accessLogs"],
+    [{ limits: { stackAtOnce: 5001 } }, "limits.stackAtOnce"],
+    [{ http: "yes" }, "http"],
+    [{ http: { origin: [] } }, "http.origin"],
+    [{ http: { origins: "https://shop.example.com" } }, "http.origins"],
+    [{ http: { origins: ["*"] } }, "http.origins[0]"],
+    [{ http: { origins: ["https://*.example.com"] } }, "http.origins[0]"],
+    [{ http: { origins: ["http://localhost:5173", "https://shop.example.com/"] } }, "http.origins[1]"],
+    [{ conversations: { days: 30 } }, "conversations"],
+    [{ http: true, conversations: true }, "conversations"],
+    [{ http: true, conversations: {} }, "conversations.days"],
+    [{ http: true, conversations: { days: 1 }, keepReplyHours: 25 }, "keepReplyHours"],
+    [
+      { http: true, conversations: { days: 1 }, agent: { ...agent, limits: { replyBytes: 400_000 } } },
+      "conversations",
+    ],
   ] as const) {
     it(`${JSON.stringify(change)} is refused by name`, () => {
       const named = argumentProblems({ agent, ...change }).map((problem) => problem.split("`")[1]);
