@@ -10,7 +10,7 @@ const EXAMPLE: MessageFrame = { type: "message", requestId: "r1", conversationId
 /** How to call each thing that is served. */
 export function addressesText(run: LocalRun, caller: Caller): string {
   const { chatApis } = run.deployment;
-  const sockets = chatApis.map((api) => socketText(api, caller));
+  const sockets = chatApis.flatMap((api) => [socketText(api, caller), ...httpText(api, caller)]);
   const none = row("WebSocket", "none, since the stack has no ChatApi");
   const page = row("Console", `${run.deployment.endpoint}/`);
   return [page, ...(sockets.length > 0 ? sockets : [none]), invokeAgentText(run)].join("\n");
@@ -22,6 +22,13 @@ function socketText(api: LocalChatApi, caller: Caller): string {
   const text = row("WebSocket", printable(`${api.urlFor(caller)}\n${who}Send ${JSON.stringify(EXAMPLE)}`));
   const dropsClaims = api.auth === "iam" && Object.keys(caller.claims).length > 0;
   return dropsClaims ? `${text}\n${noteText(`${api.name} uses IAM auth, which carries no claims.`)}` : text;
+}
+
+function httpText({ httpFor }: LocalChatApi, caller: Caller): string[] {
+  if (!httpFor) return [];
+  const { url, headers } = httpFor(caller);
+  const lines = Object.entries(headers).map(([name, value]) => `${name}: ${value}`);
+  return [row("HTTP", printable([url, "POST to /messages, /ag-ui or /ai-sdk, with", ...lines].join("\n")))];
 }
 
 function invokeAgentText({ agent, deployment, stack }: LocalRun): string {

@@ -73,8 +73,13 @@ function describe(api: Resource, resources: readonly Resource[]): WebSocketApi |
 }
 
 /** The function behind an integration's URI, if a permission lets this API invoke it. */
-function permittedFunction(uri: unknown, api: Resource, resources: readonly Resource[]) {
-  const lambda = ofType(resources, AWS_TYPES.function).find(({ outputs }) => outputs.invokeArn === uri);
+export function permittedFunction(
+  uri: unknown,
+  api: Resource,
+  resources: readonly Resource[],
+  output = "invokeArn",
+) {
+  const lambda = ofType(resources, AWS_TYPES.function).find(({ outputs }) => outputs[output] === uri);
   const names = [lambda?.outputs.name, lambda?.outputs.arn];
   const isPermitted = ofType(resources, AWS_TYPES.permission).some(
     ({ props: { principal, sourceArn, function: name } }) =>
@@ -85,7 +90,7 @@ function permittedFunction(uri: unknown, api: Resource, resources: readonly Reso
   return isPermitted ? lambda : undefined;
 }
 
-function jwtSettingsOf({ props: { environment } }: Resource): JwtSettings | undefined {
+export function jwtSettingsOf({ props: { environment } }: Resource): JwtSettings | undefined {
   const json = isRecord(environment) && isRecord(environment.variables) && environment.variables[JWT_ENV];
   if (typeof json !== "string") return undefined;
   const settings = JSON.parse(json) as JwtSettings;

@@ -8,10 +8,18 @@ import { CannotRunError } from "../errors";
 import type { Stubs } from "../setup";
 import type { Stack } from "../stack";
 import { webSocketApisOf, type WebSocketApi } from "./apis";
+import { authorizeConnection, CALLER_PARAMETER, DEFAULT_CALLER } from "./authorization";
 import { GatewayConnection } from "./connection";
-import { authorizeConnection, CALLER_PARAMETER } from "./handshake";
 import type { Host } from "./host";
 import { mintToken, withIssuer } from "./issuer";
+import { restApisOf } from "./rest-apis";
+import { CALLER_SCHEME, restPathOf } from "./rest-gateway";
+
+/** Where a ChatApi's HTTP routes are, and the headers that call them as one caller. */
+export interface HttpApi {
+  url: string;
+  headers: Record<string, string>;
+}
 
 /** A ChatApi, running on this machine. */
 export interface LocalChatApi {
@@ -25,6 +33,8 @@ export interface LocalChatApi {
    * whose subject is the caller's `id`. IAM auth has no claims.
    */
   urlFor(caller: Caller, options?: { tokenSeconds?: number }): string;
+  /** The same for the HTTP API. Unset without `http`. */
+  httpFor?: (caller: Caller, options?: { tokenSeconds?: number }) => HttpApi;
 }
 
 /** Outlasts any run of `dev`. The key that signs a token goes when the process does. */
@@ -44,8 +54,13 @@ export function chooseChatApi(apis: readonly LocalChatApi[], name: string | unde
   throw new CannotRunError(`Name one of the stack's chat APIs: ${apis.map((api) => api.name).join(", ")}.`);
 }
 
+export function httpApiOf({ name, httpFor }: LocalChatApi, caller: Caller, tokenSeconds?: number): HttpApi {
+  if (!httpFor) throw new CannotRunError(`ChatApi "${name}" has no HTTP API. Give it \`http: true\`.`);
+  return httpFor(caller, { tokenSeconds });
+}
+
 /** Serves each of the stack's WebSocket APIs at `/NAME` on the deployment's port. */
-export function serveGateway(stack: Stack, deployment: Host, defaultCaller = "local-user"): LocalChatApi[] {
+export function serveGateway(stack: Stack, deployment: Host, defaultCaller = DEFAULT_CALLER): LocalChatApi[] {
   const apis = webSocketApisOf(stack.resources);
   const server = new WebSocketServer({ noServer: true, maxPayload: MAX_FRAME_BYTES });
   const connections = new Map<string, GatewayConnection>();
@@ -81,7 +96,8 @@ export function serveGateway(stack: Stack, deployment: Host, defaultCaller = "lo
   });
   deployment.addRoute((request) => postToConnection(request, connections, deployment));
 
-  return apis.map((api) => describe(api, deployment.endpoint));
+  const withHttp = restApisOf(stack.resources).map(({ name }) => name);
+  return apis.map((api) => describe(api, deployment.endpoint, withHttp.includes(api.name)));
 }
 
 async function postToConnection(
@@ -109,9 +125,15 @@ function refuse(socket: Duplex, status: number): void {
   socket.end(`${head}\r\n\r\n`, () => socket.destroy());
 }
 
-function describe(api: WebSocketApi, endpoint: string): LocalChatApi {
+function describe(api: WebSocketApi, endpoint: string, hasHttp: boolean): LocalChatApi {
   const url = endpoint.replace(/^http/, "ws") + pathOf(api);
   const jwt = jwtOf(api);
+  const httpFor: LocalChatApi["httpFor"] = (caller, { tokenSeconds = TOKEN_SECONDS } = {}) => {
+    const authorization = jwt
+      ? `Bearer ${mintToken(jwt, caller, tokenSeconds)}`
+      : CALLER_SCHEME + encodeURIComponent(caller.id);
+    return { url: endpoint + restPathOf(api.name), headers: { authorization } };
+  };
   return {
     name: api.name,
     auth: jwt ? "jwt" : api.guard.type === "iam" ? "iam" : "other",
@@ -121,6 +143,7 @@ function describe(api: WebSocketApi, endpoint: string): LocalChatApi {
         ? `${url}?${TOKEN_PARAMETER}=${mintToken(jwt, caller, tokenSeconds)}`
         : `${url}?${CALLER_PARAMETER}=${encodeURIComponent(caller.id)}`;
     },
+    httpFor: hasHttp ? httpFor : undefined,
   };
 }
 

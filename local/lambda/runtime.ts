@@ -47,6 +47,17 @@ async function run(handler: Handler, { payload, deadline, ...ids }: Invocation):
   await Promise.all([finished(stream), handler(event, stream, context)]);
 }
 
+/** Like Lambda's own, it sends the status and headers only when the body is first written to. */
+function withHead(stream: Writable, head: object): Writable {
+  const write = stream.write.bind(stream);
+  stream.write = ((...args: Parameters<typeof write>) => {
+    stream.write = write;
+    write(Buffer.concat([Buffer.from(JSON.stringify(head)), Buffer.alloc(8)]));
+    return write(...args);
+  }) as typeof write;
+  return stream;
+}
+
 function describe(error: unknown): FunctionError {
   console.error(error);
   if (error instanceof Error) return { errorType: error.name, errorMessage: error.message };
@@ -56,7 +67,7 @@ function describe(error: unknown): FunctionError {
 function main(): void {
   const args = JSON.parse(process.argv[2] ?? "") as RuntimeArguments;
   const streamifyResponse = (handler: Handler) => (streaming.add(handler), handler);
-  Object.assign(globalThis, { awslambda: { streamifyResponse } });
+  Object.assign(globalThis, { awslambda: { streamifyResponse, HttpResponseStream: { from: withHead } } });
   if (args.confinedTo) confine(args.confinedTo, (address) => send({ type: "blocked", address }));
 
   let handler: Handler;

@@ -2,7 +2,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Http2ServerRequest, Http2ServerResponse } from "node:http2";
 import { pipeline } from "node:stream/promises";
 import { errorResponse, ServiceError } from "../services/errors";
-import { isLocal, LOOPBACK } from "./loopback";
+import { isLocal, LOOPBACK, REST_PATH } from "./loopback";
 
 export type Handler = (request: Request) => Promise<Response>;
 
@@ -15,7 +15,7 @@ const MAX_BODY_BYTES = 20_000_000;
 export async function exchange(incoming: Incoming, outgoing: Outgoing, handle: Handler): Promise<void> {
   const left = new AbortController();
   outgoing.once("close", () => left.abort());
-  const response = isLocal(incoming.headers)
+  const response = mayBeServed(incoming)
     ? await requestOf(incoming, left.signal).then(handle).catch(errorResponse)
     : new Response("Only this machine's own pages and programs may use this server.\n", { status: 403 });
   try {
@@ -26,6 +26,12 @@ export async function exchange(incoming: Incoming, outgoing: Outgoing, handle: H
     // The client left, and there is nobody to tell.
     outgoing.destroy();
   }
+}
+
+function mayBeServed({ headers, url = "/" }: Incoming): boolean {
+  // The path is parsed as the routes will parse it, so that `..` leads nowhere else.
+  const isRest = url.startsWith("/") && URL.parse(`http://${LOOPBACK}${url}`)?.pathname.startsWith(REST_PATH);
+  return isLocal(isRest ? { ...headers, origin: undefined } : headers);
 }
 
 async function requestOf(incoming: Incoming, signal: AbortSignal): Promise<Request> {

@@ -6,7 +6,10 @@ import type { Host } from "./host";
 /** With IAM auth, this query parameter stands in for a signature, which nothing here could check. */
 export const CALLER_PARAMETER = "caller";
 
-/** The members that authorization adds to a request context, or the status that refuses the connection. */
+/** Who calls an IAM-authorized API without naming anyone. */
+export const DEFAULT_CALLER = "local-user";
+
+/** The members that authorization adds to a request context, or the status that refuses the request. */
 export type Verdict = { context: object } | { status: number };
 
 interface Attempt {
@@ -24,12 +27,20 @@ export async function authorizeConnection(deployment: Host, attempt: Attempt): P
     return { context: { identity: { userArn } } };
   }
   if (guard.required.some((name) => !query[name])) return { status: 401 };
-  if (!guard.functionUri) return { status: 500 };
   const methodArn = `${api.executionArn}/$connect`;
+  const event = { type: "REQUEST", methodArn, headers, queryStringParameters: query };
+  return askAuthorizer(deployment, guard.functionUri, event);
+}
+
+export async function askAuthorizer(
+  host: Pick<Host, "invoke">,
+  authorizerFunction: string | undefined,
+  event: { methodArn: string },
+): Promise<Verdict> {
+  if (!authorizerFunction) return { status: 500 };
   try {
-    const event = { type: "REQUEST", methodArn, headers, queryStringParameters: query };
-    const result = await deployment.invoke(guard.functionUri, event);
-    if (!isRecord(result) || !allows(result.policyDocument, methodArn)) return { status: 403 };
+    const result = await host.invoke(authorizerFunction, event);
+    if (!isRecord(result) || !allows(result.policyDocument, event.methodArn)) return { status: 403 };
     const authorizer = { ...(result.context as object), principalId: result.principalId };
     return { context: { identity: {}, authorizer } };
   } catch (error) {
