@@ -1,4 +1,4 @@
-// The process that a Lambda function runs in. Like Lambda's own, it takes one invocation at a time.
+// The process that a Lambda function runs in.
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { Writable } from "node:stream";
@@ -12,6 +12,11 @@ const streaming = new WeakSet<Handler>();
 
 function send(message: FromRuntime): void {
   process.send?.(message);
+}
+
+/** Names the invocation, since a process may hold several. */
+function sendFor({ awsRequestId }: Pick<Invocation, "awsRequestId">, message: FromRuntime): void {
+  process.send?.({ ...message, awsRequestId });
 }
 
 function load(path: string): Handler {
@@ -34,12 +39,12 @@ async function run(handler: Handler, { payload, deadline, ...ids }: Invocation):
   };
   if (!streaming.has(handler)) {
     const result = await handler(event, context);
-    send({ type: "output", bytes: Buffer.from(JSON.stringify(result ?? null)) });
+    sendFor(ids, { type: "output", bytes: Buffer.from(JSON.stringify(result ?? null)) });
     return;
   }
   const stream = new Writable({
     write(bytes: Buffer, _encoding, written) {
-      send({ type: "output", bytes });
+      sendFor(ids, { type: "output", bytes });
       written();
     },
   });
@@ -81,8 +86,8 @@ function main(): void {
   process.on("disconnect", () => process.exit());
   process.on("message", (invocation: Invocation) => {
     run(handler, invocation).then(
-      () => send({ type: "done" }),
-      (error: unknown) => send({ type: "done", error: describe(error) }),
+      () => sendFor(invocation, { type: "done" }),
+      (error: unknown) => sendFor(invocation, { type: "done", error: describe(error) }),
     );
   });
   send({ type: "ready" });
