@@ -1,39 +1,22 @@
-import type {
-  EndedFrame,
-  EndFrame,
-  MAX_FRAME_BYTES,
-  MessageFrame,
-  Progress,
-  ReplyFrame,
-  ResumeFrame,
-  WholeFrame,
-} from "../functions/chat/frames";
+import type { ReplyFrame } from "../functions/chat/frames";
+import type { Answer } from "../functions/protocol/turn";
 import { ChatError } from "./chat-error";
-import { Link, type LinkOptions } from "./kept-connection";
+import { ClientTurn } from "./client-turn";
+import { wantsDrafts, type DraftHandlers } from "./draft";
+import type { ConnectionOptions } from "./kept-connection";
+import { OpenRequests, type Listeners, type Question } from "./open-requests";
+import type { PauseHandlers } from "./pause";
 
-const FRAME_LIMIT: typeof MAX_FRAME_BYTES = 32_768;
-
-export interface ChatClientOptions extends LinkOptions {
+/** A handler given here serves every request that has none of its own. */
+export interface ChatClientOptions<Reply = unknown>
+  extends ConnectionOptions, DraftHandlers<Reply>, PauseHandlers {
   /** An IANA name. @default this device's */
   timeZone?: string;
 }
 
-export interface RequestOptions {
-  /** Choose one and keep it, to `resume` the request after a page reload. @default a new UUID */
+export interface RequestOptions<Reply = unknown> extends Listeners<Reply>, PauseHandlers {
+  /** Choose one and keep it, to `cancel` the request, or `resume` it after a page reload. @default a new UUID */
   requestId?: string;
-  /** Stops the waiting. The turn itself runs on. */
-  signal?: AbortSignal;
-  onProgress?: (progress: Progress) => void;
-  onText?: (text: string) => void;
-}
-
-type RequestFrame = MessageFrame | EndFrame | ResumeFrame;
-
-interface Waiting extends RequestOptions {
-  /** What to send on a new connection: the request until it is accepted, then a `resume`. */
-  frame: RequestFrame;
-  resolve(frame: ReplyFrame | EndedFrame): void;
-  reject(error: unknown): void;
 }
 
 /**
@@ -42,112 +25,78 @@ interface Waiting extends RequestOptions {
  * @example const { reply } = await new ChatClient<Reply>({ url, token }).send("c1", "Where is my order?");
  */
 export class ChatClient<Reply = unknown> {
-  private readonly waiting = new Map<string, Waiting>();
-  private readonly link: Link;
+  private readonly requests: OpenRequests;
+  private readonly turns = new Map<string, ClientTurn>();
   private readonly timeZone: string;
+  private readonly handlers: DraftHandlers & PauseHandlers;
 
-  constructor(private readonly options: ChatClientOptions) {
+  constructor(options: ChatClientOptions<Reply>) {
+    const { onDelta, onPartial, onReset, onApproval, tools } = options;
+    this.handlers = { onDelta, onPartial, onReset, onApproval, tools };
     this.timeZone = options.timeZone ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
-    this.link = new Link(options, {
-      outstanding: () => [...this.waiting.values()].map(({ frame }) => frame),
-      received: (frame) => this.receive(frame),
-      gaveUp: (cause) =>
-        this.rejectAll("disconnected", "Cannot reach the chat API. Check the URL and credentials.", cause),
-    });
+    this.requests = new OpenRequests(options);
   }
 
   /** Runs one turn. A conversation begins with the first message under its id. */
-  send(conversationId: string, message: string, options: RequestOptions = {}): Promise<ReplyFrame<Reply>> {
-    const { requestId = crypto.randomUUID() } = options;
-    const frame = { type: "message", requestId, conversationId, message, timeZone: this.timeZone } as const;
-    return this.request(frame, options);
+  send(
+    conversationId: string,
+    message: string,
+    options: RequestOptions<Reply> = {},
+  ): Promise<ReplyFrame<Reply>> {
+    const request = this.requestIn(conversationId, options);
+    return this.turn({ type: "message", ...request, message, timeZone: this.timeZone }, options);
+  }
+
+  /** Carries on a paused turn, whichever client began it. Each call in the pause needs an answer. */
+  answer(
+    conversationId: string,
+    answers: Answer[],
+    options: RequestOptions<Reply> = {},
+  ): Promise<ReplyFrame<Reply>> {
+    return this.turn({ type: "answer", ...this.requestIn(conversationId, options), answers }, options);
   }
 
   /** Collects the reply to a message that this caller sent earlier, from any client. */
-  resume(requestId: string, options: Omit<RequestOptions, "requestId"> = {}): Promise<ReplyFrame<Reply>> {
-    return this.request({ type: "resume", requestId }, options);
+  resume(
+    requestId: string,
+    options: Omit<RequestOptions<Reply>, "requestId"> = {},
+  ): Promise<ReplyFrame<Reply>> {
+    return this.turn({ type: "resume", requestId }, options);
+  }
+
+  /** Stops a turn, and resolves once it has ended. Its request rejects with `cancelled`, unless the reply came first. */
+  async cancel(requestId: string): Promise<void> {
+    const turn = this.turns.get(requestId);
+    if (turn?.active) return turn.cancel();
+    const final = await this.requests.ask({ type: "cancel", requestId });
+    if (final.type === "error" && final.code === "unknown_request") throw new ChatError(final);
   }
 
   async end(conversationId: string): Promise<void> {
-    await this.request({ type: "end", requestId: crypto.randomUUID(), conversationId }, {});
+    await this.turn({ type: "end", requestId: crypto.randomUUID(), conversationId }, {});
   }
 
   /** Closes the socket and rejects the waiting requests. A later request connects again. */
   close(): void {
-    this.link.close();
-    this.rejectAll("closed", "The client was closed.");
+    for (const [requestId, turn] of this.turns) {
+      turn.stop(new ChatError({ code: "closed", message: "The client was closed.", requestId }));
+    }
+    this.requests.close();
   }
 
-  private async request<Final>(frame: RequestFrame, options: RequestOptions): Promise<Final> {
+  private requestIn(conversationId: string, { requestId = crypto.randomUUID(), ...own }: RequestOptions) {
+    return { requestId, conversationId, stream: wantsDrafts({ ...this.handlers, ...own }) || undefined };
+  }
+
+  private async turn(frame: Question, options: RequestOptions): Promise<ReplyFrame<Reply>> {
     const { requestId } = frame;
-    const { signal } = options;
-    signal?.throwIfAborted();
-    const problem = this.problemWith(frame);
-    if (problem) throw new ChatError({ code: "invalid_request", message: problem, requestId });
-    const abort = () => this.take(requestId)?.reject(signal?.reason);
-    signal?.addEventListener("abort", abort);
+    const turn = new ClientTurn(this.requests, frame, { ...this.handlers, ...options });
+    // A second request under a waiting one's id is refused, and must not take its place.
+    if (!this.turns.get(requestId)?.active) this.turns.set(requestId, turn);
     try {
-      return (await new Promise<unknown>((resolve, reject) => {
-        this.waiting.set(requestId, { ...options, frame, resolve, reject });
-        this.link.send(frame);
-      })) as Final;
+      return (await turn.ended) as ReplyFrame<Reply>;
     } finally {
-      signal?.removeEventListener("abort", abort);
-    }
-  }
-
-  /** What the server could not answer under this request's id. */
-  private problemWith(frame: RequestFrame): string | undefined {
-    if (typeof frame.requestId !== "string" || !/^[\w.:-]{1,128}$/.test(frame.requestId)) {
-      return '`requestId` must be 1 to 128 letters, digits or "_.:-".';
-    }
-    if (this.waiting.has(frame.requestId)) return "A request with this `requestId` is already waiting.";
-    const tooLong = new TextEncoder().encode(JSON.stringify(frame)).length > FRAME_LIMIT;
-    return tooLong ? `The message is over a frame's limit of ${FRAME_LIMIT} bytes. Shorten it.` : undefined;
-  }
-
-  private receive(frame: WholeFrame): void {
-    if (frame.type === "pong" || frame.requestId === undefined) return;
-    const { requestId } = frame;
-    const request = this.waiting.get(requestId);
-    if (!request) return;
-    switch (frame.type) {
-      case "accepted":
-        request.frame = { type: "resume", requestId };
-        return;
-      case "progress":
-        return request.onProgress?.(
-          frame.step === "tool" ? { step: "tool", tool: frame.tool } : { step: frame.step },
-        );
-      case "text":
-        // A resume that crosses the reply brings the text a second time.
-        this.waiting.set(requestId, { ...request, onText: undefined });
-        return request.onText?.(frame.text);
-      case "error":
-        if (frame.code === "token_expired" && this.canRenew()) {
-          this.link.replace(frame.message);
-          return;
-        }
-        return this.take(requestId)?.reject(new ChatError(frame));
-      case "reply":
-      case "ended":
-        return this.take(requestId)?.resolve(frame);
-    }
-  }
-
-  private canRenew(): boolean {
-    return typeof (this.options.token ?? this.options.url) === "function";
-  }
-
-  private take(requestId: string): Waiting | undefined {
-    const request = this.waiting.get(requestId);
-    this.waiting.delete(requestId);
-    return request;
-  }
-
-  private rejectAll(code: ChatError["code"], message: string, cause?: unknown): void {
-    for (const requestId of this.waiting.keys()) {
-      this.take(requestId)?.reject(new ChatError({ code, message, requestId, cause }));
+      if (this.turns.get(requestId) === turn) this.turns.delete(requestId);
     }
   }
 }

@@ -1,8 +1,11 @@
 import type { ClientFrame, WholeFrame } from "../functions/chat/frames";
 import type { TOKEN_PARAMETER } from "../functions/chat/settings";
+import { ChatError } from "./chat-error";
 import { FrameReader } from "./frame-reader";
 
 const TOKEN: typeof TOKEN_PARAMETER = "token";
+/** API Gateway refuses a longer URL, and a browser does not say why a socket failed. */
+const MAX_URL_LENGTH = 4_096;
 
 /** As much of a WebSocket as the client uses. A browser's, Node's and the `ws` package's all fit. */
 interface Socket {
@@ -56,6 +59,10 @@ export class Connection {
   private async open(WebSocket: SocketClass, { url, token }: Address): Promise<void> {
     const target = new URL(await current(url));
     if (token !== undefined) target.searchParams.set(TOKEN, await current(token));
+    if (target.href.length > MAX_URL_LENGTH) {
+      const message = `The URL with its token has ${target.href.length} characters, over API Gateway's limit of ${MAX_URL_LENGTH}. Use a token with fewer claims.`;
+      throw new ChatError({ code: "invalid_request", message });
+    }
     if (this.state === "over") return;
     const socket = (this.socket = new WebSocket(target.href));
     const reader = new FrameReader();

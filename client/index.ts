@@ -1,5 +1,13 @@
-export type { ChatErrorCode, ClientFrame, Progress, ReplyFrame, ServerFrame } from "../functions/chat/frames";
-export type { Citation, Outcome } from "../functions/protocol/turn";
+export type {
+  ChatErrorCode,
+  ClientFrame,
+  PausedFrame,
+  Progress,
+  ReplyFrame,
+  ServerFrame,
+} from "../functions/chat/frames";
+export type { Answer, Citation, Outcome, PausedCall } from "../functions/protocol/turn";
 export { ChatClient, type ChatClientOptions, type RequestOptions } from "./chat-client";
 export { ChatError } from "./chat-error";
+export type { PartialReply } from "./draft";
 export { presignUrl, type AwsCredentials } from "./presign";

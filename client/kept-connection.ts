@@ -1,7 +1,8 @@
 import type { ClientFrame, WholeFrame } from "../functions/chat/frames";
+import { ChatError } from "./chat-error";
 import { Connection, type Address, type SocketClass } from "./connection";
 
-export interface LinkOptions extends Address {
+export interface ConnectionOptions extends Address {
   /** Needed before Node 22: pass the `ws` package's. @default the global WebSocket */
   WebSocket?: SocketClass;
   /** How often an idle socket is pinged. API Gateway closes one after ten minutes. @default 240 */
@@ -12,11 +13,12 @@ export interface LinkOptions extends Address {
   attempts?: number;
 }
 
-/** What the link needs of the requests that use it. */
+/** What the connection needs of the requests that use it. */
 interface Traffic {
   /** For each unfinished request, the frame that asks after it. */
   outstanding(): ClientFrame[];
   received(frame: WholeFrame): void;
+  dropped(): void;
   gaveUp(cause: unknown): void;
 }
 
@@ -24,7 +26,7 @@ const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 8_000;
 
 /** Keeps a connection alive, and replaces it when it is lost while requests are waiting. */
-export class Link {
+export class KeptConnection {
   private readonly WebSocket: SocketClass;
   private readonly patienceMs: number;
   private connection?: Connection;
@@ -33,7 +35,7 @@ export class Link {
   private heard = false;
 
   constructor(
-    private readonly options: LinkOptions,
+    private readonly options: ConnectionOptions,
     private readonly traffic: Traffic,
   ) {
     const WebSocket = options.WebSocket ?? (globalThis as { WebSocket?: SocketClass }).WebSocket;
@@ -58,7 +60,8 @@ export class Link {
     const failures = this.failures + 1;
     this.close();
     if (this.traffic.outstanding().length === 0) return;
-    if (failures >= (this.options.attempts ?? 6)) {
+    // A ChatError says that no further attempt could do better.
+    if (cause instanceof ChatError || failures >= (this.options.attempts ?? 6)) {
       this.traffic.gaveUp(cause);
       return;
     }
@@ -72,6 +75,7 @@ export class Link {
     this.connection?.close();
     this.timer = this.connection = undefined;
     this.failures = 0;
+    this.traffic.dropped();
   }
 
   private connect(): void {

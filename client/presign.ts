@@ -1,3 +1,5 @@
+import { bytes, hex, sha256 } from "./sha256";
+
 export interface AwsCredentials {
   accessKeyId: string;
   secretAccessKey: string;
@@ -51,16 +53,4 @@ function canonicalQuery(parameters: Record<string, string>): string {
 
 function escape(text: string): string {
   return encodeURIComponent(text).replace(/[!'()*]/g, (sign) => `%${hex(bytes(sign)).toUpperCase()}`);
-}
-
-async function sha256(text: string): Promise<string> {
-  return hex(new Uint8Array(await crypto.subtle.digest("SHA-256", bytes(text))));
-}
-
-function bytes(text: string) {
-  return new TextEncoder().encode(text);
-}
-
-function hex(data: Uint8Array): string {
-  return Array.from(data, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }

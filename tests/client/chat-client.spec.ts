@@ -11,6 +11,7 @@ interface Peer {
   answer(frame: object): void;
   socket: WebSocket;
   token: string | null;
+  frame: any;
 }
 
 describe("ChatClient", () => {
@@ -25,12 +26,14 @@ describe("ChatClient", () => {
     server = new WebSocketServer({ host: "127.0.0.1", port: 0, verifyClient });
     server.on("connection", (socket, { url }) =>
       socket.on("message", (data) => {
-        const { type, requestId } = JSON.parse(String(data));
+        const frame = JSON.parse(String(data));
+        const { type, requestId } = frame;
         const token = new URL(url!, "ws://local").searchParams.get("token");
         received.push(token ? `${type} ${token}` : type);
         script.shift()?.({
           socket,
           token,
+          frame,
           answer: (frame) => socket.send(JSON.stringify({ requestId, ...frame })),
         });
       }),
@@ -136,11 +139,165 @@ describe("ChatClient", () => {
     await assert.rejects(chat.send("c", "hi"), { code: "closed" });
   });
 
-  it("bundles for a browser from its own folder alone", async () => {
-    const { metafile } = await build({
+  it("refuses a URL that is too long, without connecting", async () => {
+    let asked = 0;
+    const chat = await connect([reply], { token: () => (asked++, "secret".repeat(700)) });
+    const error = await chat.send("c", "hi").catch((caught) => caught);
+    assert.deepEqual([error.code, asked, received], ["invalid_request", 1, []]);
+    assert.match(error.message, /limit of 4096/);
+    assert.doesNotMatch(inspect(error), /secret/);
+  });
+
+  const frames =
+    (...list: object[]) =>
+    ({ answer }: Peer) =>
+      list.forEach(answer);
+  const [accepted, reset, done] = [{ type: "accepted" }, { type: "reset" }, { type: "reply", reply: "done" }];
+  const delta = (text: string) => ({ type: "delta", text });
+
+  describe("with a draft", () => {
+    let heard: unknown[];
+    const handlers = {
+      onDelta: (text: string) => void heard.push(text),
+      onPartial: (partial: unknown) => void heard.push(partial),
+      onReset: () => void heard.push("RESET"),
+    };
+    beforeEach(() => void (heard = []));
+
+    it("asks for one only when a handler wants it", async () => {
+      const note = (peer: Peer) => (heard.push(peer.frame.stream), reply(peer));
+      const chat = await connect([note, note, note, note]);
+      await chat.send("c", "hi", { onText: silence });
+      for (const name of Object.keys(handlers)) await chat.send("c", "hi", { [name]: silence });
+      assert.deepEqual(heard, [undefined, true, true, true]);
+    });
+
+    it("passes it on in order, to the client's handlers too", async () => {
+      const partial = { type: "partial", reply: { a: 1 } };
+      const chat = await connect([frames(reset, delta("No"), reset, delta("Yes"), partial, done)], handlers);
+      await chat.send("c", "hi");
+      assert.deepEqual(heard, ["No", "RESET", "Yes", { a: 1 }]);
+    });
+
+    for (const [name, resent, expected] of [
+      ["carries on where the draft has grown", [delta("One two"), delta("!")], ["One", " two", "!"]],
+      ["starts again where the draft has changed", [delta("Other")], ["One", "RESET", "Other"]],
+      ["discards a draft that was withdrawn", [], ["One", "RESET"]],
+    ] as const) {
+      it(`${name} while it was away`, async () => {
+        const first = (peer: Peer) => (frames(accepted, delta("One"))(peer), peer.socket.close());
+        const chat = await connect([first, frames(accepted, reset, ...resent, done)]);
+        await chat.send("c", "hi", handlers);
+        assert.deepEqual(heard, expected);
+      });
+    }
+
+    it("shows nothing of one whose start went to a request that stopped waiting", async () => {
+      const stop = new AbortController();
+      const chat = await connect([frames(accepted, delta("One")), frames(delta(" two"), done)]);
+      await assert.rejects(
+        chat.send("c", "hi", { requestId: "r", signal: stop.signal, onDelta: () => stop.abort() }),
+      );
+      await chat.resume("r", handlers);
+      assert.deepEqual([heard, received], [[], ["message", "resume"]]);
+    });
+  });
+
+  describe("cancels", () => {
+    const cancelled = frames({ type: "error", code: "cancelled", message: "Cancelled." });
+
+    it("once the request is accepted, and again on a new connection", async () => {
+      const chat = await connect([frames(accepted), ({ socket }) => socket.terminate(), cancelled]);
+      const rejected = assert.rejects(chat.send("c", "hi", { requestId: "r" }), { code: "cancelled" });
+      await Promise.all([chat.cancel("r"), rejected]);
+      assert.deepEqual(received, ["message", "cancel", "cancel"]);
+    });
+
+    it("another client's request, and reports one that is unknown", async () => {
+      const chat = await connect([cancelled, frames({ type: "error", code: "unknown_request" })]);
+      await chat.cancel("r");
+      await assert.rejects(chat.cancel("other"), { code: "unknown_request" });
+    });
+  });
+
+  describe("at a pause", () => {
+    const calls = [
+      { id: "a", tool: "refund", arguments: { order: "A1" }, needs: "approval" },
+      { id: "b", tool: "toString", arguments: { n: 2 }, needs: "result" },
+    ];
+    const pause = frames({ type: "paused", conversationId: "c", expiresAt: "2030-01-01T00:00:00Z", calls });
+    const echo = ({ answer, frame }: Peer) => answer({ type: "reply", reply: frame });
+    const handlers = { onApproval: async () => false, tools: { toString: ({ n }: any) => n * 2 } };
+
+    it("answers with what the handlers give", async () => {
+      const chat = await connect([pause, echo]);
+      const { requestId, ...sent }: any = (
+        await chat.send("c", "hi", { ...handlers, requestId: "r", onDelta: silence })
+      ).reply;
+      const answers = [
+        { id: "a", approved: false },
+        { id: "b", result: 4 },
+      ];
+      assert.deepEqual(sent, { type: "answer", conversationId: "c", answers, stream: true });
+      assert.notEqual(requestId, "r");
+    });
+
+    it("runs no handler when one is missing, and leaves the pause to be answered", async () => {
+      const chat = await connect([pause, echo]);
+      const error = await chat
+        .send("c", "hi", { onApproval: () => assert.fail(), tools: {} })
+        .catch((caught) => caught);
+      assert.deepEqual([error.code, error.paused.calls, error.cause], ["paused", calls, undefined]);
+      assert.match(error.message, /no `tools.toString`.*answer\(\)/);
+      const answers = [{ id: "a", approved: false, reason: "Too late" }];
+      assert.deepEqual(((await chat.answer("c", answers)).reply as any).answers, answers);
+    });
+
+    it("hands the pause over when a handler throws, or the answer is refused", async () => {
+      const chat = await connect([pause, pause, frames({ type: "error", code: "limit_exceeded" })], handlers);
+      const failed = await chat
+        .send("c", "hi", { onApproval: () => Promise.reject("no") })
+        .catch((caught) => caught);
+      const refused = await chat.send("c", "hi").catch((caught) => caught);
+      assert.deepEqual([failed.code, failed.cause, failed.paused.calls], ["paused", "no", calls]);
+      assert.deepEqual([refused.code, refused.paused.calls], ["limit_exceeded", calls]);
+    });
+
+    it("resumes through an answer that was given before, and asks nobody again", async () => {
+      const chat = await connect([
+        pause,
+        echo,
+        pause,
+        echo,
+        pause,
+        frames({ type: "error", code: "unknown_request" }),
+        echo,
+      ]);
+      const first: any = (await chat.send("c", "hi", { ...handlers, requestId: "r" })).reply;
+      assert.deepEqual((await chat.resume("r")).reply, { type: "resume", requestId: first.requestId });
+      assert.equal(((await chat.resume("unanswered", handlers)).reply as any).type, "answer");
+    });
+
+    it("sends no answer once it is cancelled or closed", async () => {
+      const chat = await connect([pause, pause, reply], handlers);
+      const cancel = () => (void chat.cancel("r"), true);
+      await assert.rejects(chat.send("c", "hi", { requestId: "r", onApproval: cancel }), {
+        code: "cancelled",
+      });
+      await assert.rejects(chat.send("c", "hi", { onApproval: () => (chat.close(), true) }), {
+        code: "closed",
+      });
+      await chat.send("c", "hi");
+      assert.deepEqual(received, ["message", "message", "message"]);
+    });
+  });
+
+  it("bundles for a browser from its own folder alone, and uses none of Node's globals", async () => {
+    const { metafile, outputFiles } = await build({
       absWorkingDir: join(__dirname, "../.."),
       entryPoints: ["client/index.ts"],
       bundle: true,
+      platform: "browser",
       write: false,
       metafile: true,
     });
@@ -148,5 +305,6 @@ describe("ChatClient", () => {
       Object.keys(metafile.inputs).filter((file) => !file.startsWith("client/")),
       [],
     );
+    assert.doesNotMatch(outputFiles[0].text, /\b(Buffer|process|require|setImmediate)\b/);
   });
 });
