@@ -47,7 +47,7 @@ export async function runJob(
       outbox?.add(frame);
     },
     onRecord: (latest) => socket.follow(latest),
-    hasClient: () => socket.connected || (direct !== undefined && !direct.gone?.aborted),
+    hasClient: async () => (direct !== undefined && !direct.gone?.aborted) || socket.isConnected(),
   });
   if (end.type === "error" && end.code !== "cancelled") {
     logFailure(`turn ${end.code}`, end.detail ?? "", ticket.requestId);

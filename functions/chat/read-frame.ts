@@ -53,7 +53,7 @@ function invalid(message: string, requestId?: string): ErrorFrame {
   return { type: "error", requestId, code: "invalid_request", message };
 }
 
-function isId(value: unknown): value is string {
+export function isId(value: unknown): value is string {
   return typeof value === "string" && ID.test(value);
 }
 

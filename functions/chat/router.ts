@@ -1,18 +1,15 @@
 import { failure, type Chat } from "./chat";
-import { identityOf, type Identity } from "./identity";
+import { addConnection, ownerOf, removeConnection } from "./connections";
+import { identityOf } from "./identity";
 import { logFailure } from "./log";
 import { readFrame } from "./read-frame";
 import { cancelOnSocket, resumeOnSocket, startOnSocket, type Dispatch } from "./socket-requests";
-import { keyOf } from "./table";
 
 /** What API Gateway sends for a WebSocket route. */
 export interface GatewayEvent {
   requestContext: { eventType: "CONNECT" | "MESSAGE" | "DISCONNECT"; connectionId: string };
   body?: string;
 }
-
-/** API Gateway ends a connection after two hours, and does not promise to say so. */
-const CONNECTION_MS = 3 * 3_600_000;
 
 /** Answers every route at once, and leaves the turn to a worker: a route has 29 seconds. */
 export function createRouter(chat: Chat, dispatch: Dispatch) {
@@ -21,9 +18,9 @@ export function createRouter(chat: Chat, dispatch: Dispatch) {
     if (eventType === "CONNECT") {
       const identity = identityOf(requestContext);
       if (!identity) return { statusCode: 403 };
-      await chat.table.put(connectionKey(connectionId), { identity }, Date.now() + CONNECTION_MS);
+      await addConnection(chat.table, connectionId, identity);
     } else if (eventType === "DISCONNECT") {
-      await chat.table.delete(connectionKey(connectionId));
+      await removeConnection(chat.table, connectionId);
     } else {
       await receive(connectionId, body);
     }
@@ -36,10 +33,9 @@ export function createRouter(chat: Chat, dispatch: Dispatch) {
     if (frame.type === "ping") return chat.send(connectionId, { type: "pong" });
     const { requestId } = frame;
     try {
-      const connection = await chat.table.get<{ identity: Identity }>(connectionKey(connectionId));
+      const identity = await ownerOf(chat.table, connectionId);
       // The client has left, and its disconnect was handled first.
-      if (!connection) return;
-      const { identity } = connection;
+      if (!identity) return;
       const name = { callerId: identity.caller.id, requestId };
       if (frame.type === "resume") await resumeOnSocket(chat, name, connectionId);
       else if (frame.type === "cancel") await cancelOnSocket(chat, name, connectionId);
@@ -52,8 +48,4 @@ export function createRouter(chat: Chat, dispatch: Dispatch) {
     }
     return;
   }
-}
-
-function connectionKey(connectionId: string): string {
-  return keyOf("connection", connectionId);
 }

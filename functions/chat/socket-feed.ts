@@ -1,4 +1,5 @@
 import type { Chat } from "./chat";
+import { ownerOf } from "./connections";
 import type { DraftFrame, InterimFrame } from "./frames";
 import { Outbox } from "./outbox";
 import type { RequestRecord } from "./requests";
@@ -9,6 +10,7 @@ export class SocketFeed {
   private readonly outbox: Outbox;
   private connectionId: string | null;
   private delivery: Delivery = "sent";
+  private quiet = false;
   private text = "";
   private partial?: DraftFrame;
 
@@ -21,8 +23,12 @@ export class SocketFeed {
     this.outbox = new Outbox((frame) => this.write(frame), chat.timing.frameMs);
   }
 
-  get connected(): boolean {
-    return this.connectionId !== null && this.delivery !== "gone";
+  /** A frame shows whether its client is there. When none has gone out since the last look, the table is asked. */
+  async isConnected(): Promise<boolean> {
+    const { connectionId, quiet } = this;
+    this.quiet = true;
+    if (connectionId === null || this.delivery === "gone") return false;
+    return !quiet || ownerOf(this.chat.table, connectionId).then(Boolean, () => true);
   }
 
   add(frame: InterimFrame): void {
@@ -52,6 +58,7 @@ export class SocketFeed {
     const { connectionId } = this;
     // After a gap, more of the draft would only make it wrong.
     if (connectionId === null || (frame.type !== "progress" && this.delivery !== "sent")) return;
+    this.quiet = false;
     const delivery = await this.chat.send(connectionId, frame);
     if (delivery === "sent" || connectionId !== this.connectionId) return;
     this.delivery = delivery;

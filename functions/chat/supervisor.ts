@@ -9,7 +9,7 @@ interface Audience {
   onEvent: OnEvent;
   /** Gets the request's record each time that it is read. */
   onRecord(record: RequestRecord): void;
-  hasClient(): boolean;
+  hasClient(): Promise<boolean>;
 }
 
 /** Runs a turn, and stops it when it is cancelled, or when it streams and its client has been away too long. */
@@ -30,9 +30,13 @@ export async function superviseTurn(
     const record = await requests.find(ticket).catch(() => undefined);
     if (!record || signal.aborted) return false;
     audience.onRecord(record);
-    state.attendedAt = audience.hasClient() ? Date.now() : Math.max(state.attendedAt, record.awaitedAt ?? 0);
-    const abandoned = turn.stream === true && Date.now() - state.attendedAt > timing.graceMs;
-    return abandoned || record.cancelled !== undefined;
+    if (record.cancelled) return true;
+    if (!turn.stream) return false;
+    if (await audience.hasClient()) {
+      state.attendedAt = Date.now();
+      return false;
+    }
+    return Date.now() - Math.max(state.attendedAt, record.awaitedAt ?? 0) > timing.graceMs;
   }
 
   /** Resolves only for a turn that cannot be stopped, such as one on Classic. That one is left to itself. */
@@ -40,7 +44,7 @@ export async function superviseTurn(
     for (;;) {
       await sleep(timing.pollMs, undefined, { signal });
       state.stopping ||= await shouldStop();
-      if (!state.stopping) continue;
+      if (!state.stopping || signal.aborted) continue;
       // Asked again at each round, since a request to stop can fail, or overtake the turn.
       const request = { caller: turn.caller, conversationId, cancel: requestId };
       const end = await runTurn(request, () => undefined, { signal, mayRetry: () => false });

@@ -19,6 +19,14 @@ describe("readFrame", () => {
     [{ message: ["hi"] }, /`message`/, "r1"],
     [{ message: " \n" }, /empty/, "r1"],
     [{ message: "a".repeat(8001) }, /8000 characters/, "r1"],
+    [{ stream: "yes" }, /`stream`/, "r1"],
+    [{ extra: JSON.parse("[".repeat(64) + "]".repeat(64)) }, /64 levels/, "r1"],
+    [{ answers: [], type: "answer" }, /`answers` must be a list/, "r1"],
+    [{ answers: [{ id: "a" }], type: "answer" }, /`answers\[0\]` must be either/, "r1"],
+    [{ answers: [{ result: 1, approved: true, id: "a" }], type: "answer" }, /must be either/, "r1"],
+    [{ answers: [{ approved: "false", id: "a" }], type: "answer" }, /true or false/, "r1"],
+    [{ answers: [{ approved: true }], type: "answer" }, /`id`/, "r1"],
+    [{ answers: [{ reason: 1, approved: false, id: "a" }], type: "answer" }, /`reason`/, "r1"],
     [{ timeZone: "Mars/Olympus" }, /`timeZone`/, "r1"],
   ] as const) {
     it(`refuses ${JSON.stringify(change).slice(0, 30)} by name`, () => {
@@ -29,6 +37,24 @@ describe("readFrame", () => {
   }
 
   it("takes a null time zone as none", () => assert.deepEqual(read({ timeZone: null }), good));
+
+  it("keeps only an answer's own members, and a result that nests to the limit", () => {
+    const result = JSON.parse("[".repeat(61) + "]".repeat(61));
+    const answers = [
+      { id: "a", approved: true, reason: null, arguments: { sum: 9 } },
+      { id: "b", result },
+    ];
+    assert.deepEqual(read({ type: "answer", answers, stream: true }), {
+      type: "answer",
+      requestId: "r1",
+      conversationId: "c1",
+      stream: true,
+      answers: [
+        { id: "a", approved: true },
+        { id: "b", result },
+      ],
+    });
+  });
 
   it("answers any other text with an error", () => {
     const texts = fc.oneof(fc.string(), fc.json(), fc.constant("[".repeat(30_000)));

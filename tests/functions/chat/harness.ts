@@ -1,19 +1,25 @@
 import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import { CreateTableCommand, DynamoDBClient } from "@aws-sdk/client-dynamodb";
 import dynalite from "dynalite";
 import { Admission } from "../../../functions/chat/admission";
 import { TIMING, type Chat, type Job } from "../../../functions/chat/chat";
 import { DEFAULT_CHAT_LIMITS, type ChatLimits } from "../../../functions/chat/settings";
+import { runJob, type DirectClient } from "../../../functions/chat/job";
 import { Requests } from "../../../functions/chat/requests";
 import { createRouter } from "../../../functions/chat/router";
 import { Table } from "../../../functions/chat/table";
 import type { RunTurn } from "../../../functions/chat/turn-runner";
 import { createRecovery, createWorker } from "../../../functions/chat/worker";
 import { DEFAULT_LIMITS } from "../../../functions/protocol/limits";
-import type { TurnReply, TurnRequest } from "../../../functions/protocol/turn";
+import type { TurnEnd, TurnReply, TurnRequest } from "../../../functions/protocol/turn";
 
 export function replyOf(text: string): TurnReply {
   return { type: "reply", reply: { text }, text, outcome: "valid", reasons: [], citations: [], counts: {} };
+}
+
+export async function until(holds: () => unknown): Promise<void> {
+  while (!(await holds())) await sleep(2);
 }
 
 /** The router, worker and recovery function in this process, on a real DynamoDB client. The test delivers jobs. */
@@ -59,6 +65,21 @@ export async function startChat(limits: Partial<ChatLimits> = {}) {
     router,
     table,
     recover: (job: Job) => createRecovery(chat)({ requestPayload: job }),
+    /** Starts a job whose turn the test plays. It ends in `cancelled` when it is told to, unless it is on Classic. */
+    async play(job: Job, { classic = false, direct = undefined as DirectClient | undefined } = {}) {
+      let begin: (emit: (event: any) => void) => void;
+      let end!: (end: TurnEnd) => void;
+      const begun = new Promise<(event: any) => void>((resolve) => (begin = resolve));
+      const run: RunTurn = async (turn, onEvent) => {
+        turns.push(turn);
+        if (!turn.cancel) return new Promise((resolve) => ((end = resolve), begin(onEvent)));
+        if (classic) return { type: "error", code: "invalid_request", message: "Not on Classic." };
+        end({ type: "error", code: "cancelled", message: "Stopped." });
+        return { type: "ended" };
+      };
+      const final = runJob(chat, run, job, direct);
+      return { emit: await begun, final, end: (last: TurnEnd) => (end(last), final) };
+    },
     work: (job: Job, run: RunTurn = async (turn) => replyOf(`re: ${turn.message}`)) =>
       createWorker(chat, (turn, ...rest) => (turns.push(turn), run(turn, ...rest)))(job),
     async connect(callerId: string, validUntil?: number) {
@@ -79,6 +100,7 @@ export async function startChat(limits: Partial<ChatLimits> = {}) {
         seen: () => frames.map((frame) => frame.code ?? frame.type),
         say: (requestId: string, conversationId = requestId, message = "hello") =>
           send({ type: "message", requestId, conversationId, message }),
+        disconnect: () => router({ requestContext: { eventType: "DISCONNECT", connectionId } }),
         leave: () => inboxes.delete(connectionId),
       };
     },

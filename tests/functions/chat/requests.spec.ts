@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { mock } from "node:test";
 import type { ChatLimits } from "../../../functions/chat/settings";
+import { keyOf } from "../../../functions/chat/table";
 import { replyOf, startChat } from "./harness";
 
 const NOON = Date.UTC(2026, 0, 1, 12);
@@ -105,6 +106,44 @@ describe("a chat request", () => {
     assert.equal(chat.jobs.length, 2);
   });
 
+  it("is left to its worker when it was queued, though the router heard otherwise", async () => {
+    const alice = await start();
+    let turn: any;
+    mock.method(chat.queue, "dispatch", async (job: any) => {
+      turn = await chat.play(job);
+      throw new Error("reset");
+    });
+    await alice.say("r1");
+    await turn.end(replyOf("done"));
+    assert.deepEqual(alice.seen(), ["accepted", "text", "reply"]);
+  });
+
+  it("is told to an observer once at each end, with its conversation held, unless it is refused", async () => {
+    const alice = await start();
+    const heard: unknown[] = [];
+    const note = async (what: unknown) =>
+      void heard.push(what, (await alice.say(`probe-${heard.length}`, "c")).code);
+    chat.chat.observer = {
+      admitted: ({ turn }) => note(turn.message),
+      settled: (_, frame) => note(frame.type),
+    };
+    await alice.say("r1", "c");
+    await chat.work(chat.jobs[0]);
+    await chat.recover(chat.jobs[0]);
+    assert.deepEqual(heard, ["hello", "conversation_busy", "reply", "conversation_busy"]);
+  });
+
+  it("can be forgotten, with every piece of its reply", async () => {
+    const alice = await start();
+    await alice.say("r1");
+    await chat.work(chat.jobs[0], async () => replyOf("a".repeat(200_000)));
+    const piece = () => chat.table.get(keyOf("request", "alice", "r1", 1));
+    assert.ok(await piece());
+    await chat.chat.requests.forget({ callerId: "alice", requestId: "r1" });
+    assert.equal(await piece(), undefined);
+    assert.equal((await alice.send({ type: "resume", requestId: "r1" })).code, "unknown_request");
+  });
+
   describe("ends in one error, and frees its conversation,", () => {
     const endings: Record<string, [string, (alice: any) => Promise<unknown>]> = {
       "when its worker dies": ["failed", () => chat.recover(chat.jobs[0])],
@@ -160,6 +199,28 @@ describe("a chat request", () => {
       assert.equal(chat.jobs.length, 3);
       assert.match((await alice.say("more")).message, /3 turns at once/);
       assert.equal((await (await chat.connect("bob")).say("r1")).type, "accepted");
+    });
+
+    it("up to exactly the stack's limit at once, over several items", async () => {
+      await start({ stackAtOnce: 35, stackPerDay: 36 });
+      const callers = await Promise.all(
+        Array.from({ length: 38 }, (_, index) => chat.connect(`caller-${index}`)),
+      );
+      const answers = await Promise.all(callers.slice(0, 36).map((caller) => caller.say("r1")));
+      assert.equal(chat.jobs.length, 35);
+      assert.match(
+        answers.find(({ code }) => code).message,
+        /service has reached its limit of 35 turns at once/,
+      );
+      const items = await Promise.all(
+        ["", "#1"].map((suffix) => chat.table.get<any>(keyOf("running") + suffix)),
+      );
+      assert.deepEqual(
+        items.map(({ leases }) => leases.size),
+        [18, 17],
+      );
+      await chat.work(chat.jobs.at(-1)!);
+      assert.equal((await callers[36].say("r1")).type, "accepted");
     });
 
     it("within a limit for any 60 seconds", async () => {

@@ -1,0 +1,57 @@
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createServer, type ServerResponse } from "node:http";
+import { turnRunner } from "../../../functions/chat/turn-runner";
+import { eventFrame } from "../../../local/services/event-stream";
+
+const throttle = (response: ServerResponse) =>
+  response.writeHead(429, { "x-amzn-errortype": "TooManyRequestsException" }).end("{}");
+const endIn = (end: object) => (response: ServerResponse) =>
+  response.end(eventFrame("PayloadChunk", Buffer.from(`${JSON.stringify(end)}\n`)));
+const ended = endIn({ type: "ended" });
+
+describe("the turn runner", () => {
+  let script: ((response: ServerResponse) => unknown)[];
+  const ports: unknown[] = [];
+  const server = createServer((request, response) => {
+    ports.push(request.socket.remotePort);
+    request.resume().on("end", () => script.shift()!(response));
+  });
+  const runTurn = turnRunner("turn");
+  const run = async (steps: typeof script, mayRetry = () => true) => {
+    script = steps;
+    const request = { caller: { id: "alice", claims: {} }, conversationId: "c" };
+    const end: any = await runTurn(request, () => undefined, {
+      signal: new AbortController().signal,
+      mayRetry,
+    });
+    return [end.code ?? end.type, script.length];
+  };
+
+  before(async () => {
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    process.env.AWS_ENDPOINT_URL_LAMBDA = `http://127.0.0.1:${(server.address() as any).port}`;
+  });
+  after(() => {
+    delete process.env.AWS_ENDPOINT_URL_LAMBDA;
+    server.close();
+  });
+
+  it("sends a turn that Lambda throttled again, for as long as it may", async () => {
+    assert.deepEqual(await run([throttle, ended]), ["ended", 0]);
+    assert.deepEqual(await run([throttle, ended], () => false), ["throttled", 1]);
+  });
+
+  it("never repeats a turn that may have run", async () => {
+    const toolThrottled = endIn({ type: "error", code: "throttled", detail: "TooManyRequestsException" });
+    assert.deepEqual(await run([toolThrottled, ended]), ["throttled", 1]);
+    assert.deepEqual(await run([(response) => response.writeHead(500).end("{}"), ended]), ["failed", 1]);
+    assert.equal((await run([(response) => response.destroy(), ended]))[1], 1);
+  });
+
+  it("opens a connection for each turn", async () => {
+    await run([ended]);
+    await run([ended]);
+    assert.notEqual(ports.at(-1), ports.at(-2));
+  });
+});
