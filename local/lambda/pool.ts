@@ -27,7 +27,14 @@ export class Pool {
   private stall?: NodeJS.Timeout;
   private closed = false;
 
-  constructor(private readonly spec: WorkerSpec) {}
+  /**
+   * @param sharing A `shareable` function mostly waits, and keeps nothing of an invocation outside it. Once all its
+   * processes are busy, each takes several invocations at once, where Lambda would start hundreds more.
+   */
+  constructor(
+    private readonly spec: WorkerSpec,
+    private readonly sharing: { shareable?: boolean } = {},
+  ) {}
 
   /** A job that a caller waits for goes ahead of those in the background. */
   run(job: Job, { background = false } = {}): Promise<FunctionError | undefined> {
@@ -49,13 +56,19 @@ export class Pool {
 
   private dispatch(size: number): void {
     this.idle = this.idle.filter(({ alive }) => alive);
-    while (this.idle.length > 0 || this.busy.size < size) {
+    while (this.idle.length > 0 || this.busy.size < size || this.sharing.shareable) {
       const next = this.awaited.shift() ?? this.background.shift();
       if (!next) return;
-      void this.give(this.idle.pop() ?? new Worker(this.spec), next);
+      void this.give(this.idle.pop() ?? this.leastBusy(size) ?? new Worker(this.spec), next);
     }
     if (this.awaited.length + this.background.length === 0) return;
     this.stall ??= setTimeout(() => this.resume(Math.min(this.busy.size + 1, MAX_SIZE)), STALL_MS);
+  }
+
+  /** Undefined while there is room for another process. */
+  private leastBusy(size: number): Worker | undefined {
+    const living = [...this.busy].filter(({ alive }) => alive);
+    return living.length < size ? undefined : living.sort((a, b) => a.load - b.load)[0];
   }
 
   private resume(size: number): void {
@@ -67,8 +80,7 @@ export class Pool {
   private async give(worker: Worker, { job, finish }: Waiting): Promise<void> {
     this.busy.add(worker);
     finish(await worker.run(job));
-    this.busy.delete(worker);
-    this.idle.push(worker);
+    if (worker.load === 0 && this.busy.delete(worker)) this.idle.push(worker);
     this.resume(USUAL_SIZE);
   }
 }

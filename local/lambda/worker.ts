@@ -20,17 +20,24 @@ export interface Job {
   onOutput: (bytes: Uint8Array) => void;
 }
 
+interface Running extends Job {
+  finish: (error?: FunctionError) => void;
+  timer?: NodeJS.Timeout;
+}
+
+type Message = FromRuntime & Pick<Invocation, "awsRequestId">;
+
 /** Loading the code does not count against a function's time-out, but it too must end. */
 const START_SECONDS = 60;
 
-/** One process of a function. A time-out or a crash ends it, and nothing else. */
+/** One process of a function. A time-out or a crash ends it, with all that it is running. */
 export class Worker {
   readonly exited: Promise<void>;
   private readonly child: ChildProcess;
   private ready = false;
   private ending?: FunctionError;
-  private timer?: NodeJS.Timeout;
-  private current?: Job & { finish: (error?: FunctionError) => void };
+  private readonly loading: NodeJS.Timeout;
+  private readonly jobs = new Map<string, Running>();
 
   constructor(private readonly spec: WorkerSpec) {
     const args: RuntimeArguments = { handler: spec.handler, confinedTo: spec.confinedTo };
@@ -42,15 +49,16 @@ export class Worker {
       stdio: ["ignore", "pipe", "pipe", "ipc"],
     });
     endWithUs(this.child);
-    this.limitTo(START_SECONDS);
+    this.loading = this.stopAfter(START_SECONDS);
     for (const input of [this.child.stdout, this.child.stderr]) {
       if (input) createInterface({ input }).on("line", spec.onLog);
     }
-    this.child.on("message", (message: FromRuntime) => this.receive(message));
+    this.child.on("message", (message: Message) => this.receive(message));
     this.exited = new Promise((resolve) => {
       const end = (cause: unknown) => {
         this.stop({ errorType: "Runtime.ExitError", errorMessage: `Runtime exited: ${String(cause)}` });
-        this.finish(this.ending);
+        clearTimeout(this.loading);
+        for (const id of this.jobs.keys()) this.finish(id, this.ending);
         resolve();
       };
       this.child
@@ -63,11 +71,17 @@ export class Worker {
     return this.ending === undefined;
   }
 
+  /** How many jobs it has. */
+  get load(): number {
+    return this.jobs.size;
+  }
+
   /** Resolves to the function's failure, if it fails. */
   run(job: Job): Promise<FunctionError | undefined> {
     return new Promise((finish) => {
-      this.current = { ...job, finish };
-      if (this.ready) this.start();
+      const [id, running] = [randomUUID(), { ...job, finish }];
+      this.jobs.set(id, running);
+      if (this.ready) this.start(id, running);
     });
   }
 
@@ -76,39 +90,35 @@ export class Worker {
     this.child.kill("SIGKILL");
   }
 
-  private receive(message: FromRuntime): void {
-    if (message.type === "ready") this.start();
-    else if (message.type === "output") this.current?.onOutput(message.bytes);
-    else if (message.type === "done") this.finish(message.error);
+  private receive(message: Message): void {
+    if (message.type === "ready") {
+      this.ready = true;
+      clearTimeout(this.loading);
+      for (const [id, job] of this.jobs) this.start(id, job);
+    } else if (message.type === "output") this.jobs.get(message.awsRequestId)?.onOutput(message.bytes);
+    else if (message.type === "done") this.finish(message.awsRequestId, message.error);
     else this.spec.onBlocked(message.address);
   }
 
-  private start(): void {
-    this.ready = true;
-    if (!this.current) return;
-    const { payload, invokedFunctionArn } = this.current;
+  private start(awsRequestId: string, job: Running): void {
+    const { payload, invokedFunctionArn } = job;
     const deadline = Date.now() + this.spec.timeoutSeconds * 1000;
-    this.limitTo(this.spec.timeoutSeconds);
-    this.child.send({
-      payload,
-      invokedFunctionArn,
-      deadline,
-      awsRequestId: randomUUID(),
-    } satisfies Invocation);
+    job.timer = this.stopAfter(this.spec.timeoutSeconds);
+    this.child.send({ payload, invokedFunctionArn, deadline, awsRequestId } satisfies Invocation);
   }
 
-  private limitTo(seconds: number): void {
+  private stopAfter(seconds: number): NodeJS.Timeout {
     const timedOut = {
       errorType: "Sandbox.Timedout",
       errorMessage: `Task timed out after ${seconds} seconds`,
     };
-    clearTimeout(this.timer);
-    this.timer = setTimeout(() => this.stop(timedOut), seconds * 1000);
+    return setTimeout(() => this.stop(timedOut), seconds * 1000);
   }
 
-  private finish(error?: FunctionError): void {
-    clearTimeout(this.timer);
-    this.current?.finish(error);
-    this.current = undefined;
+  private finish(id: string, error?: FunctionError): void {
+    const job = this.jobs.get(id);
+    this.jobs.delete(id);
+    clearTimeout(job?.timer);
+    job?.finish(error);
   }
 }
