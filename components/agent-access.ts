@@ -43,7 +43,7 @@ function partPermissions({ plan, runtime, functionArns }: AccessArgs): Permissio
   const retrieve = ["bedrock:Retrieve", ...(runtime === "classic" ? ["bedrock:RetrieveAndGenerate"] : [])];
   return [
     ...(functionArns.length > 0 ? [mayInvoke(functionArns)] : []),
-    ...(plan.guardrail ? [{ actions: ["bedrock:ApplyGuardrail"], resources: [plan.guardrail.arn] }] : []),
+    ...(plan.guardrail ? [{ actions: ["bedrock:ApplyGuardrail"], resources: plan.guardrail.arns }] : []),
     ...(knowledgeBases.length > 0 ? [{ actions: retrieve, resources: knowledgeBases }] : []),
   ];
 }

@@ -7,7 +7,8 @@ import { resourceName } from "./names";
 import type { ExistingGuardrail, GuardrailArgs } from "./staged-agent-args";
 
 export interface PlannedGuardrail {
-  arn: pulumi.Output<string>;
+  /** What `bedrock:ApplyGuardrail` must be allowed on. */
+  arns: pulumi.Output<string>[];
   configuration: { guardrailIdentifier: pulumi.Output<string>; guardrailVersion: pulumi.Output<string> };
 }
 
@@ -32,7 +33,7 @@ export function createGuardrail(
       ).version
     : pulumi.output("DRAFT");
   return {
-    arn: guardrail.guardrailArn,
+    arns: [guardrail.guardrailArn],
     configuration: { guardrailIdentifier: guardrail.guardrailId, guardrailVersion: version },
   };
 }
@@ -41,12 +42,15 @@ function existingGuardrail(
   { id, version }: ExistingGuardrail,
   account: pulumi.Output<Account>,
 ): PlannedGuardrail {
+  const arn = pulumi
+    .output({ id, account })
+    .apply((known) =>
+      known.id.startsWith("arn:") ? known.id : bedrockArn(known.account, `guardrail/${known.id}`),
+    );
+  // It may be a cross-Region guardrail, which also needs its profile in every Region that it routes to.
+  const profiles = account.apply((known) => bedrockArn({ ...known, region: "*" }, "guardrail-profile/*"));
   return {
-    arn: pulumi
-      .output({ id, account })
-      .apply((known) =>
-        known.id.startsWith("arn:") ? known.id : bedrockArn(known.account, `guardrail/${known.id}`),
-      ),
+    arns: [arn, profiles],
     configuration: { guardrailIdentifier: pulumi.output(id), guardrailVersion: pulumi.output(version) },
   };
 }

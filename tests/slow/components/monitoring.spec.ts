@@ -20,6 +20,10 @@ for (const runtime of ["classic", "converse"]) {
     let stack: Stack;
     const entries: any[] = [];
     const published = () => entries.flatMap(metricsIn);
+    const alarmsOn = (namespace: string): any[] =>
+      ofType(stack.resources, "aws:cloudwatch/metricAlarm:MetricAlarm")
+        .map(({ props }) => props as any)
+        .filter(({ metricQueries }) => metricQueries[1].metric.namespace === namespace);
 
     before(async () => {
       const monitoring = { fallbackPercent: 2, alarmActions: [TOPIC] };
@@ -38,9 +42,7 @@ for (const runtime of ["classic", "converse"]) {
     });
 
     it("has alarms, with the given threshold and actions, on metrics that the shipped bundle publishes", () => {
-      const alarms: any[] = ofType(stack.resources, "aws:cloudwatch/metricAlarm:MetricAlarm").map(
-        ({ props }) => props,
-      );
+      const alarms = alarmsOn("BedrockStages");
       assert.deepEqual(new Set(alarms.map(({ threshold }) => threshold)), new Set([2, 5, 5_000_000]));
       for (const { alarmActions, metricQueries } of alarms) {
         assert.deepEqual(alarmActions, [TOPIC]);
@@ -54,6 +56,21 @@ for (const runtime of ["classic", "converse"]) {
           );
         }
       }
+    });
+
+    it("has an alarm on Lambda's own errors and throttles for each of the agent's functions", () => {
+      const functions = ofType(stack.resources, "aws:lambda/function:Function")
+        .filter(({ urn }) => urn.includes("StagedAgent"))
+        .map(({ outputs }) => outputs.name);
+      assert.equal(functions.length, 3);
+      const watched = alarmsOn("AWS/Lambda").map(({ metricQueries, alarmActions, threshold }) => {
+        assert.deepEqual([alarmActions, threshold], [[TOPIC], 5]);
+        return metricQueries
+          .slice(1)
+          .map(({ metric }) => `${metric.dimensions.FunctionName} ${metric.metricName}`)
+          .join();
+      });
+      assert.deepEqual(watched.sort(), functions.map((name) => `${name} Errors,${name} Throttles`).sort());
     });
 
     it("has a dashboard whose every line finds such a metric", () => {
