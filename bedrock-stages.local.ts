@@ -1,6 +1,6 @@
-import { newsStandIn } from "./local/news/stand-in";
-import { sampleServices } from "./local/news/services";
-import type { LocalSetup } from "./local/setup";
+import type { LocalSetup } from "bedrock-stages/testing";
+import { sampleServices } from "./news/local/services";
+import { newsStandIn } from "./news/local/stand-in";
 
 /** What stands in for the outside world on this machine. None of it is deployed. */
 export default {

@@ -1,6 +1,6 @@
-import { ChatApi, StagedAgent } from "./components";
-import { newsAgent } from "./components/news/agent";
-import { readNewsConfig } from "./components/news/config";
+import { ChatApi, StagedAgent } from "bedrock-stages";
+import { newsAgent } from "./news/agent";
+import { readNewsConfig } from "./news/config";
 
 const config = readNewsConfig();
 

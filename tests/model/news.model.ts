@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import * as z from "zod";
-import { replySchema } from "../../functions/news/reply";
+import { replySchema } from "../../news/reply";
 import { decodeOutput } from "../../functions/parser/output";
 import { timelineOf, type ModelStep, type Step } from "../../functions/protocol/timeline";
 import { selectModel } from "../../local/models/select";

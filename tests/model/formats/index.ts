@@ -1,10 +1,10 @@
 // The news agent three times over. They differ only in how the reply gets its format.
 import * as z from "zod";
 import { StagedAgent } from "../../../components";
-import { newsAgent } from "../../../components/news/agent";
-import { parseNewsConfig } from "../../../components/news/config";
-import { DECIDING, FORMATTING, INSTRUCTION } from "../../../components/news/prompts";
-import { replySchema } from "../../../functions/news/reply";
+import { newsAgent } from "../../../news/agent";
+import { parseNewsConfig } from "../../../news/config";
+import { DECIDING, FORMATTING, INSTRUCTION } from "../../../news/prompts";
+import { replySchema } from "../../../news/reply";
 
 // A very small model rambles, and a laptop is slow. These limits leave room for a reply with two articles.
 const inference = { maxTokens: 400 };

@@ -7,9 +7,9 @@ import * as z from "zod";
 import { tryParseJson } from "../../../bedrock/json";
 import { readSuite } from "../../../cli/eval/cases/read";
 import { rateOf } from "../../../cli/eval/statistics";
-import { replySchema } from "../../../functions/news/reply";
+import { replySchema } from "../../../news/reply";
 import { selectModel } from "../../../local/models/select";
-import { sampleServices } from "../../../local/news/services";
+import { sampleServices } from "../../../news/local/services";
 import { loadStack, TurnFailedError, type TestStack } from "../../../local/testing";
 import { startOllama } from "../ollama";
 

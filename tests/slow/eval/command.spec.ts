@@ -128,6 +128,8 @@ describe("eval --against", () => {
       "functions",
       "local",
       "evals",
+      "news",
+      "scripts",
       "index.ts",
       "bedrock-stages.local.ts",
     ];
@@ -144,7 +146,7 @@ describe("eval --against", () => {
     const edit = (file: string, from: string, to: string) =>
       project.write(file, readFileSync(join(project.path, file), "utf8").replace(from, to));
     edit("Pulumi.dev.yaml", "stopSequences: []", 'stopSequences: ["},"]');
-    edit("components/news/prompts.ts", "When not to search", "When never to search");
+    edit("news/prompts.ts", "When not to search", "When never to search");
     const advisory = project.write("advisory.json", '{ "all": "advisory" }');
     const state = project.git("diff");
 

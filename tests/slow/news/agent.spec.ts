@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import type { NewsReply } from "../../../functions/news/reply";
+import type { NewsReply } from "../../../news/reply";
 import { AWS_TYPES, ofType } from "../../../local/resource";
 import { loadStack, testStack, type AskOptions, type TestStack } from "../../../local/test-stack";
 import { ROOT } from "../../support/command";

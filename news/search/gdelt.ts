@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { isRecord, tryParseJson } from "../../bedrock/json";
+import { isRecord, tryParseJson } from "../json";
 import { PAGE_SIZE, QueryRejected, USER_AGENT, type Listing, type NewsSource } from "./source";
 
 export const GDELT_ORIGIN = "https://api.gdeltproject.org";
@@ -25,7 +25,7 @@ const SPELT_OUT = new Map([
 export function gdelt(pauseMs = PAUSE_MS): NewsSource {
   return {
     historyDays: 88,
-    async search({ keywords, start, end, signal }) {
+    async search({ keywords, start, end, signal, endsAt }) {
       const parameters = new URLSearchParams({
         query: `${termsOf(keywords).join(" ")} sourcelang:english`,
         mode: "artlist",
@@ -36,8 +36,13 @@ export function gdelt(pauseMs = PAUSE_MS): NewsSource {
         enddatetime: stamp(end.getTime()),
       });
       const url = `${GDELT_ORIGIN}/api/v2/doc/doc?${parameters.toString()}`;
-      const body =
-        (await get(url, signal)) ?? (await sleep(pauseMs, url, { signal }).then(() => get(url, signal)));
+      const started = Date.now();
+      let body = await get(url, signal);
+      const tryMs = Date.now() - started;
+      if (body === undefined && Date.now() + pauseMs + tryMs < endsAt) {
+        await sleep(pauseMs, undefined, { signal });
+        body = await get(url, signal);
+      }
       if (body === undefined) throw new Error("GDELT is limiting requests.");
       return listingsOf(body);
     },

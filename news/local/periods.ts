@@ -1,4 +1,4 @@
-import { DAY_MS } from "../../functions/news/period";
+import { DAY_MS } from "../search/period";
 
 /** The first and last day of a period, as days before today. Monday is weekday 0. */
 type DaysAgo = (today: { weekday: number; dayOfMonth: number }, number: number) => [number, number];

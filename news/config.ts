@@ -1,7 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import * as z from "zod";
-import { tryParseJson } from "../../bedrock/json";
-import { refuseProblems } from "../errors";
+import { tryParseJson } from "./json";
 
 function keys<Shape extends z.ZodRawShape>(shape: Shape) {
   const known = Object.keys(shape).join(", ");
@@ -101,8 +100,12 @@ export function readNewsConfig(): NewsConfig {
 
 export function parseNewsConfig(values: Record<string, string>): NewsConfig {
   const { data, error } = schema.safeParse(values);
-  refuseProblems(`The config in Pulumi.${pulumi.getStack()}.yaml`, error?.issues.flatMap(problemsOf) ?? []);
-  const { newsApiKey, ...config } = data as z.infer<typeof schema>;
+  if (error) {
+    const lines = [`The config in Pulumi.${pulumi.getStack()}.yaml:`, ...error.issues.flatMap(problemsOf)];
+    // Pulumi prints a RunError's message, and no stack.
+    throw new pulumi.RunError(lines.join("\n  - "));
+  }
+  const { newsApiKey, ...config } = data;
   return { ...config, newsApiKey: newsApiKey === undefined ? undefined : pulumi.secret(newsApiKey) };
 }
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as z from "zod";
-import { plainReply, replySchema, type NewsReply } from "../../../functions/news/reply";
-import { dropInventedUrls } from "../../../functions/news/review";
+import { plainReply, replySchema, type NewsReply } from "../../news/reply";
+import { dropInventedUrls } from "../../news/review";
 
 const article = (url: string) => ({ title: "T", url, source: "S", publishedAt: "2026-03-18" });
 const replyWith = (urls: string[], links: string[] = []): NewsReply => ({

@@ -1,5 +1,5 @@
-import { GDELT_ORIGIN } from "../../functions/news/gdelt";
-import { NEWSAPI_ORIGIN } from "../../functions/news/newsapi";
+import { GDELT_ORIGIN } from "../search/gdelt";
+import { NEWSAPI_ORIGIN } from "../search/newsapi";
 import { searchSamples } from "./sample-index";
 
 /** The sample index, behind each source's origin and in its wire format, so that the shipped tool runs unchanged. */

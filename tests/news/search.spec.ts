@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { mock } from "node:test";
-import { gdelt } from "../../../functions/news/gdelt";
-import { newsApi } from "../../../functions/news/newsapi";
-import { createSearch, type SearchArgs } from "../../../functions/news/search";
+import { gdelt } from "../../news/search/gdelt";
+import { newsApi } from "../../news/search/newsapi";
+import { createSearch, type SearchArgs } from "../../news/search/search";
 
 const context = {
   attributes: { user_time: "2026-03-18T00:30:00+01:00 (Wednesday, Europe/Paris)" },
@@ -34,7 +34,7 @@ describe("the news search", () => {
 
   describe("on GDELT", () => {
     const search = (args: Partial<SearchArgs> = {}) =>
-      createSearch(gdelt(1), 200)({ query: "solar power", ...args }, context);
+      createSearch(gdelt(1))({ query: "solar power", ...args }, context);
     const listing = (id: number | string, more = {}) => ({
       url: `https://example.com/${id}`,
       title: `Story ${id}`,
@@ -105,6 +105,22 @@ describe("the news search", () => {
       assert.equal(requests.length, 4);
     });
 
+    for (const [seconds, status, tries] of [
+      [13, "found", 2],
+      [20, "unavailable", 1],
+    ] as const) {
+      it(`makes ${tries} of its two tries when being throttled takes ${seconds} s`, async () => {
+        let now = Date.now();
+        mock.method(Date, "now", () => now);
+        const slowly = async () => {
+          now += seconds * 1000;
+          return new Response("", { status: 429 });
+        };
+        answering(slowly, found(listing(1)));
+        assert.deepEqual([(await search()).status, requests.length], [status, tries]);
+      });
+    }
+
     const failures: Record<string, () => Answer> = {
       "an error status": () => Response.json({}, { status: 503 }),
       "a web page": () => new Response("<html><script>go()</script></html>"),
@@ -116,7 +132,7 @@ describe("the news search", () => {
     for (const [name, answer] of Object.entries(failures)) {
       it(`is unavailable after ${name}, and logs no keywords`, async () => {
         answering(answer());
-        assert.equal((await search()).status, "unavailable");
+        assert.equal((await createSearch(gdelt(1), 200)({ query: "solar" }, context)).status, "unavailable");
         assert.equal(logged.length, 1);
         assert.doesNotMatch(logged[0]!, /solar/);
       });
@@ -189,6 +205,15 @@ describe("the news search", () => {
       assert.equal(requests[0]!.headers.get("x-api-key"), "the-key");
       assert.doesNotMatch(requests[0]!.url, /the-key/);
       assert.deepEqual([sent("q"), sent("from")], ['EU AND AI AND "F-16"', "2026-02-18T23:00:00"]);
+    });
+
+    it("says that the last day may be withheld, when it finds nothing in a period that reaches it", async () => {
+      answering(found(), found(), found(listing(1)));
+      const noteFor = async (to: string) =>
+        (await createSearch(newsApi)({ query: "solar", to }, context)).note;
+      assert.match((await noteFor("2026-03-17"))!, /may withhold the last 24 hours/);
+      assert.equal(await noteFor("2026-03-16"), undefined);
+      assert.equal(await noteFor("2026-03-18"), undefined);
     });
 
     it("skips withdrawn articles, and takes null fields", async () => {

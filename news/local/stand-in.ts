@@ -1,14 +1,11 @@
-import { isRecord, tryParseJson } from "../../bedrock/json";
-import type { NewsReply } from "../../functions/news/reply";
-import type { SearchResult } from "../../functions/news/search";
-import type { Article } from "../../functions/news/source";
-import type { ModelOutput } from "../models/respond";
-import { fillSchema } from "../models/stand-in/fill-schema";
-import type { Prompt } from "../models/stand-in/prompt";
-import { standIn } from "../models/stand-in/stand-in";
-import { keywords } from "../models/stand-in/words";
+import { standIn, type Model, type ModelOutput, type Prompt } from "bedrock-stages/testing";
+import { isRecord, tryParseJson } from "../json";
+import type { NewsReply } from "../reply";
+import type { SearchResult } from "../search/search";
+import type { Article } from "../search/source";
 import { namesPeriod, resolvePeriod } from "./periods";
 import { SAMPLE_TOPICS } from "./sample-index";
+import { keywords } from "./words";
 
 const SMALL_TALK =
   /^(hello|hi|hey|good|morning|afternoon|evening|thanks?|bye|goodbye|great|ok|okay|help|helpful|much|very|doing)$/i;
@@ -27,7 +24,19 @@ const QUERY_WORDS = 5;
 const SAMPLE_HINT = `Without --live-tools, a local search covers only fictional stories on ${SAMPLE_TOPICS.join(", ")}.`;
 
 /** Sorts a message by its English words, and retells what the search returned. It understands neither. */
-export const newsStandIn = standIn({ orchestration: decide, postProcessing: format });
+export const newsStandIn: Model = async (request, signal) => {
+  // A field that is added to the reply's schema gets what the generic stand-in writes, when nothing cuts it short.
+  const messages = request.messages.filter(({ role }) => role === "user");
+  const { output } = await standIn()(
+    { ...request, messages, inferenceConfig: { maxTokens: Infinity } },
+    signal,
+  );
+  const generic = tryParseJson(/\{[^]*\}/.exec(output.message.content[0]?.text ?? "")?.[0] ?? "");
+  return standIn({ orchestration: decide, postProcessing: (prompt) => format(prompt, generic) })(
+    request,
+    signal,
+  );
+};
 
 function decide(prompt: Prompt): ModelOutput {
   const { question, history, attributes, results } = prompt;
@@ -73,7 +82,7 @@ function retell(result: SearchResult | undefined): string {
   return `There are ${others.length + 1} articles on that${days}. First, ${lead}. Also, ${others.slice(0, 2).join(", and ")}.`;
 }
 
-function format(prompt: Prompt): string | undefined {
+function format(prompt: Prompt, generic: unknown): string | undefined {
   const { schema, tag, asksFor } = prompt;
   if (!schema) return undefined;
   const message = tag("latest_response") ?? "";
@@ -85,8 +94,7 @@ function format(prompt: Prompt): string | undefined {
     articles: articles.map(({ title, url, source, publishedAt }) => ({ title, url, source, publishedAt })),
     other_links: [],
   };
-  // A field that is added to the schema is filled as for any agent.
-  const json = JSON.stringify(Object.assign({}, fillSchema(schema, message, []), reply), null, 2);
+  const json = JSON.stringify(Object.assign({}, generic, reply), null, 2);
   return asksFor("final_response") ? `<final_response>${json}</final_response>` : json;
 }
 

@@ -1,10 +1,10 @@
-import type { ToolContext } from "../tool/context";
+import type { ToolContext } from "bedrock-stages/runtime";
 import { articlesOf } from "./articles";
 import { gdelt } from "./gdelt";
 import { keywordsOf } from "./keywords";
 import { newsApi } from "./newsapi";
 import { clockOf, dayOf, periodOf } from "./period";
-import { QueryRejected, type Article, type NewsSource } from "./source";
+import { QueryRejected, SEARCH_SECONDS, type Article, type NewsSource } from "./source";
 
 export interface SearchArgs {
   query: string;
@@ -24,8 +24,7 @@ export interface SearchResult {
 
 type SearchContext = Pick<ToolContext, "attributes" | "signal"> & { secrets: { apiKey?: string } };
 
-/** Under the tool's own limit, so that a slow source is "unavailable" and not a failed tool. */
-const TIMEOUT_MS = 17_000;
+const HOUR_MS = 3_600_000;
 /** GDELT updates this often, and both sources ration requests. */
 const CACHE_MS = 15 * 60_000;
 const CACHE_ENTRIES = 200;
@@ -33,7 +32,7 @@ const CACHE_ENTRIES = 200;
 export const searchGdelt = createSearch(gdelt());
 export const searchNewsApi = createSearch(newsApi);
 
-export function createSearch(source: NewsSource, timeoutMs = TIMEOUT_MS) {
+export function createSearch(source: NewsSource, timeoutMs = SEARCH_SECONDS * 1000) {
   const cache = new Map<string, { expires: number; articles: Article[] }>();
 
   return async (args: SearchArgs, { attributes, secrets, signal }: SearchContext): Promise<SearchResult> => {
@@ -49,8 +48,9 @@ export function createSearch(source: NewsSource, timeoutMs = TIMEOUT_MS) {
     let entry = cache.get(key);
     if (!entry || entry.expires <= Date.now()) {
       try {
+        const endsAt = Date.now() + timeoutMs;
         const listings = await withTimeout(timeoutMs, signal, (limited) =>
-          source.search({ keywords, start, end, apiKey: secrets.apiKey, signal: limited }),
+          source.search({ keywords, start, end, apiKey: secrets.apiKey, signal: limited, endsAt }),
         );
         entry = { expires: Date.now() + CACHE_MS, articles: articlesOf(listings, clock) };
       } catch (error) {
@@ -60,13 +60,17 @@ export function createSearch(source: NewsSource, timeoutMs = TIMEOUT_MS) {
       cache.set(key, entry);
     }
     const { articles } = entry;
-    return {
-      status: articles.length > 0 ? "found" : "no_results",
-      period,
-      ...(shortened && { note: reach }),
-      articles,
-    };
+    const found = articles.length > 0;
+    const note = [shortened && reach, !found && delayNote(source, clock.now - end.getTime())]
+      .filter(Boolean)
+      .join(" ");
+    return { status: found ? "found" : "no_results", period, ...(note && { note }), articles };
   };
+}
+
+function delayNote({ delayHours = 0 }: NewsSource, msSincePeriod: number): string | undefined {
+  if (msSincePeriod >= delayHours * HOUR_MS) return undefined;
+  return `The source may withhold the last ${delayHours} hours, so there may be newer news. Say so.`;
 }
 
 async function withTimeout<T>(ms: number, outer: AbortSignal, work: (signal: AbortSignal) => Promise<T>) {

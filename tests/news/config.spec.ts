@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as pulumi from "@pulumi/pulumi";
-import { parseNewsConfig } from "../../../components/news/config";
+import { parseNewsConfig } from "../../news/config";
 
 /** As Pulumi hands config over: every value is text. */
 function parse(config: Record<string, unknown>) {
@@ -61,6 +61,9 @@ describe("the news agent's config", () => {
   ];
   for (const [config, message] of mistakes) {
     it(`names the mistake in ${JSON.stringify(config)}`, () =>
-      assert.throws(() => parse(config), { name: "DefinitionError", message }));
+      assert.throws(
+        () => parse(config),
+        (error: Error) => pulumi.RunError.isInstance(error) && message.test(error.message),
+      ));
   }
 });

@@ -1,11 +1,12 @@
 import { join } from "node:path";
-import { plainReply, replySchema, type NewsReply } from "../../functions/news/reply";
-import { dropInventedUrls } from "../../functions/news/review";
-import { fromModule, tool, type StagedAgentArgs } from "../index";
+import { plainReply, replySchema, type NewsReply } from "./reply";
+import { dropInventedUrls } from "./review";
+import { fromModule, tool, type StagedAgentArgs } from "bedrock-stages";
 import type { NewsConfig } from "./config";
 import { DECIDING, FORMATTING, INSTRUCTION, SORTING } from "./prompts";
+import { SEARCH_SECONDS } from "./search/source";
 
-const SEARCH_MODULE = join(__dirname, "../../functions/news/search.ts");
+const SEARCH_MODULE = join(__dirname, "search/search.ts");
 
 /** A research assistant with one tool, whose every reply has one shape. */
 export function newsAgent(config: NewsConfig): StagedAgentArgs<NewsReply> {
@@ -43,6 +44,8 @@ function searchTool({ newsSource, newsApiKey }: NewsConfig) {
         to: z.iso.date().optional().describe("The last day to search, as YYYY-MM-DD"),
       }),
     secrets: usesKey ? { apiKey: newsApiKey } : undefined,
+    // Above the search's own limit, so that a slow source is "unavailable" and not a failed tool.
+    timeoutSeconds: SEARCH_SECONDS + 3,
     handler: fromModule(SEARCH_MODULE, usesKey ? "searchNewsApi" : "searchGdelt"),
   });
 }

@@ -17,11 +17,15 @@ export interface SourceQuery {
   end: Date;
   apiKey?: string;
   signal: AbortSignal;
+  /** When the signal will abort, in milliseconds since 1970. */
+  endsAt: number;
 }
 
 export interface NewsSource {
   /** How far back it can be asked. */
   historyDays: number;
+  /** How much of the newest news it may withhold. */
+  delayHours?: number;
   /** @throws QueryRejected when other keywords may work. Any other error means that it is unavailable. */
   search(query: SourceQuery): Promise<Listing[]>;
 }
@@ -29,6 +33,9 @@ export interface NewsSource {
 export class QueryRejected extends Error {
   override readonly name = "QueryRejected";
 }
+
+/** GDELT can take 13 s just to say that it is throttling. This allows two such tries, and the pause between. */
+export const SEARCH_SECONDS = 35;
 
 /** Some are asked for beyond those that the model is given, as repeats and broken entries are left out. */
 export const PAGE_SIZE = 25;

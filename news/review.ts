@@ -1,5 +1,5 @@
-import { isRecord } from "../../bedrock/json";
-import type { ReviewedTurn } from "../contract/contract";
+import { isRecord } from "./json";
+import type { ReviewedTurn } from "bedrock-stages/runtime";
 import type { NewsReply } from "./reply";
 
 /** Drops each article and link that no search of this turn returned, unless its host is allowed. */

@@ -1,4 +1,4 @@
-import { isRecord, tryParseJson } from "../../bedrock/json";
+import { isRecord, tryParseJson } from "../json";
 import { PAGE_SIZE, QueryRejected, USER_AGENT, type NewsSource } from "./source";
 
 export const NEWSAPI_ORIGIN = "https://newsapi.org";
@@ -9,6 +9,8 @@ const WITHDRAWN = "[Removed]";
 export const newsApi: NewsSource = {
   // The free plan serves a month, and an older date is an error. The shortest month has 28 days.
   historyDays: 27,
+  // On the free plan.
+  delayHours: 24,
   async search({ keywords, start, end, apiKey = "", signal }) {
     if (keywords.length === 0) throw new QueryRejected();
     const parameters = new URLSearchParams({
