@@ -13,6 +13,8 @@ export const OUTSIDE: NodeJS.ProcessEnv = {
   PATH: process.env.PATH!.replace(/[^:]*node_modules\/\.bin:/g, ""),
   npm_config_local_prefix: undefined,
   npm_config_prefer_offline: "true",
+  // Refuses any package, however deep, that does not support this Node.
+  npm_config_engine_strict: "true",
   npm_config_audit: "false",
   npm_config_fund: "false",
 };
@@ -44,11 +46,13 @@ export async function gitUrl(scratch: Scratch): Promise<string> {
   return `git+${pathToFileURL(cwd).href}`;
 }
 
-/** Follows the guide in an empty folder, and then adds the files of project/. */
-export async function userProject(scratch: Scratch, source: string): Promise<string> {
+/** The guide's install command names these. */
+const PEERS = [`@pulumi/pulumi@${devDependencies["@pulumi/pulumi"]}`, "@pulumi/aws", "@pulumi/policy"];
+
+/** Installs the package in an empty folder, and then adds the files of project/. */
+export async function userProject(scratch: Scratch, source: string, peers = PEERS): Promise<string> {
   const folder = scratch.folder();
   await npm(folder, "init", "--yes");
-  const peers = [`@pulumi/pulumi@${devDependencies["@pulumi/pulumi"]}`, "@pulumi/aws", "@pulumi/policy"];
   const forTests = ["mocha", "@types/mocha"].map((name) => `${name}@${devDependencies[name]}`);
   await npm(folder, "install", source, ...peers, ...forTests);
   cpSync(join(__dirname, "project"), folder, { recursive: true });

@@ -31,8 +31,8 @@ describe("the package", () => {
   let tarball: Tarball;
   let ours: BundleSizes;
 
-  const installFrom = async (source: string) =>
-    PulumiStack.init(scratch, await userProject(scratch, source), "dev");
+  const installFrom = async (source: string, peers?: string[]) =>
+    PulumiStack.init(scratch, await userProject(scratch, source, peers), "dev");
 
   before(async () => {
     checkout = await scratch.checkout();
@@ -101,10 +101,11 @@ describe("the package", () => {
     });
   });
 
-  describe("from a git URL, in a user's project", () => {
+  // The newest Pulumi needs Node 22, so on Node 20 npm has to find older releases within our ranges.
+  describe("from a git URL, in a project that leaves every version to npm", () => {
     let stack: PulumiStack;
     before(async () => {
-      stack = await installFrom(await gitUrl(scratch));
+      stack = await installFrom(await gitUrl(scratch), []);
     });
 
     itServesAUser(() => ({ stack, ours }));
