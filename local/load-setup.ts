@@ -65,12 +65,16 @@ async function defaultExport(file: string): Promise<unknown> {
     plugins: [ownDirname],
     bundle: true,
     packages: "external",
+    external: ["bedrock-stages"],
     platform: "node",
     write: false,
     logLevel: "silent",
   });
   const module: { exports: { default?: unknown } } = { exports: {} };
-  const scope = { module, require: createRequire(file) };
+  // The setup shares the copy of this package that is running it, whether or not its own folder has a build.
+  const [ours, theirs] = [createRequire(__filename), createRequire(file)];
+  const load = (name: string): unknown => (name.split("/")[0] === "bedrock-stages" ? ours : theirs)(name);
+  const scope = { module, require: Object.assign(load, theirs) };
   const run = compileFunction(outputFiles[0]?.text ?? "", Object.keys(scope), { filename: file });
   Reflect.apply(run, undefined, Object.values(scope));
   return module.exports.default;
