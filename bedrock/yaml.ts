@@ -85,13 +85,21 @@ export function composeYaml(
   }
 
   const composer = new Composer({ ...options, uniqueKeys: false, logLevel: "error" });
-  const documents = [];
-  for (const document of composer.compose(tokens())) {
-    const [error] = document.errors;
-    if (error) throw new YamlError(error.message, lineAt(error.pos[0]));
-    documents.push(document);
-  }
+  const documents = withoutStackTraces(() => [...composer.compose(tokens())]);
+  const [error] = documents.flatMap(({ errors }) => errors.slice(0, 1));
+  if (error) throw new YamlError(error.message, lineAt(error.pos[0]));
   return { documents, lineAt };
+}
+
+/** The library makes an Error for every slip and every tag, and their stacks would cost more than the parse. */
+function withoutStackTraces<T>(work: () => T): T {
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
+  try {
+    return work();
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
+  }
 }
 
 /** Puts each anchored node in place of its aliases. The visit goes on into it, so the limits see all of it. */

@@ -13,6 +13,9 @@ export interface BlockOutline {
   keys: KeyLines;
 }
 
+/** The HCL library is that much slower than the YAML one. */
+const ELEMENTS_PER_TOKEN = 4;
+
 const TOKEN =
   /(?<skipped>#.*|\/\/.*|\/\*[^]*?(?:\*\/|$)|<<-?(?<end>[\w-]+)\n[^]*?(?:(?<=\n)[ \t]*\k<end>[ \t]*(?=\n)|$))|"(?<quoted>[^"\\\n]*(?:\\.[^"\\\n]*)*)"?|(?<word>[\w-]+)|(?<sign>[=!<>]=|\S)|\n/g;
 
@@ -30,7 +33,8 @@ export function outlineOf(text: string, file: string, limits: Limits): Map<strin
   let elements = 0;
 
   for (const { 0: token, index, groups: { quoted, word, sign } = {} } of text.matchAll(TOKEN)) {
-    if (++elements > limits.maxElements) throw tooMany({ file, line }, limits);
+    elements += ELEMENTS_PER_TOKEN;
+    if (elements > limits.maxElements) throw tooMany({ file, line }, limits);
     const name = word ?? quoted;
     if (name !== undefined) {
       words.push(name);
