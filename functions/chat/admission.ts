@@ -48,7 +48,18 @@ export class Admission {
   /** The hold that a running turn has on its conversation. Whoever takes it keeps turns out until the deadline. */
   lock({ callerId, conversationId, requestId, deadline }: Omit<Ticket, "startBy">): Allowance {
     const key = keyOf("lock", callerId, conversationId);
-    return lease(this.table, { key, max: 1, holder: holderOf(requestId), until: deadline });
+    return lease(this.table, {
+      key,
+      max: 1,
+      holder: holderOf(requestId),
+      until: deadline,
+      takenBy: requestId,
+    });
+  }
+
+  /** The id of the request that took this conversation's lock last. */
+  async lockedBy({ callerId, conversationId }: Ticket): Promise<string | undefined> {
+    return (await this.table.get<{ takenBy?: string }>(keyOf("lock", callerId, conversationId)))?.takenBy;
   }
 
   private whileRunning(ticket: Ticket): Gate[] {

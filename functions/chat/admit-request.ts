@@ -49,7 +49,7 @@ export async function admitRequest(chat: Chat, arrival: Arrival): Promise<Verdic
 async function admitClaimed(chat: Chat, job: Job): Promise<Verdict> {
   const { ticket } = job;
   try {
-    const refusal = await chat.admission.admit(ticket);
+    const refusal = await refusalOf(chat, ticket);
     if (refusal) {
       const record = await chat.requests.settle(ticket, refusal);
       if (record) await announce(chat, record, refusal);
@@ -63,6 +63,16 @@ async function admitClaimed(chat: Chat, job: Job): Promise<Verdict> {
     await finish(chat, ticket, frame);
     return { type: "refused", frame };
   }
+}
+
+/** A request that has ended may have failed to free its conversation. The next one then does it. */
+async function refusalOf({ admission, requests }: Chat, ticket: Ticket): Promise<ErrorFrame | undefined> {
+  const refusal = await admission.admit(ticket);
+  const requestId = refusal?.code === "conversation_busy" && (await admission.lockedBy(ticket));
+  const holder = requestId ? await requests.find({ ...ticket, requestId }) : undefined;
+  if (!holder?.final) return refusal;
+  await admission.release(holder.ticket);
+  return admission.admit(ticket);
 }
 
 function turnOf({ identity: { caller }, frame }: Arrival): TurnRequest {

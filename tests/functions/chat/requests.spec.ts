@@ -121,16 +121,22 @@ describe("a chat request", () => {
   it("is told to an observer once at each end, with its conversation held, unless it is refused", async () => {
     const alice = await start();
     const heard: unknown[] = [];
-    const note = async (what: unknown) =>
-      void heard.push(what, (await alice.say(`probe-${heard.length}`, "c")).code);
+    const lock = chat.chat.admission.lock({
+      callerId: "alice",
+      conversationId: "c",
+      requestId: "erase",
+      deadline: now + 1,
+    });
+    const note = async (what: unknown) => void heard.push(what, (await lock.take()) ? "held" : "free");
     chat.chat.observer = {
       admitted: ({ turn }) => note(turn.message),
       settled: (_, frame) => note(frame.type),
     };
     await alice.say("r1", "c");
+    await alice.say("refused", "c");
     await chat.work(chat.jobs[0]);
     await chat.recover(chat.jobs[0]);
-    assert.deepEqual(heard, ["hello", "conversation_busy", "reply", "conversation_busy"]);
+    assert.deepEqual(heard, ["hello", "held", "reply", "held"]);
   });
 
   it("can be forgotten, with every piece of its reply", async () => {
@@ -191,6 +197,15 @@ describe("a chat request", () => {
       assert.equal((await alice.say("r2", "c")).type, "accepted");
       await chat.recover(chat.jobs[0]);
       assert.equal((await alice.say("r3", "c")).code, "conversation_busy");
+    });
+
+    it("after a request that ended, but could not free its conversation", async () => {
+      const alice = await start({ callerAtOnce: 1 });
+      await alice.say("r1", "c");
+      mock.method(chat.chat.admission, "release", () => Promise.reject(new Error("down")), { times: 1 });
+      await chat.work(chat.jobs[0]);
+      await alice.say("r2", "c");
+      assert.deepEqual(alice.seen(), ["accepted", "text", "reply", "accepted"]);
     });
 
     it("three at once for a caller, even in a race", async () => {
