@@ -1,12 +1,12 @@
 /** `bedrock-stages/runtime`: what a callback, or any Lambda deployed by other means, may import. */
-import { createParserHandler } from "./parser/handler";
+import { createParserHandler } from "./classic/parser-lambda/handler";
 
 /** The built-in parser of all five stages, as a Lambda handler. */
 export const parserHandler = /* @__PURE__ */ createParserHandler();
 
 export { createParserHandler };
-export type { ParserEvent, ParserResponse, TopicSummary } from "../bedrock/parser-wire";
-export type { AnswerPart, StageParser, StageParsers, Step, Verdict } from "./parser/callbacks";
+export type { ParserEvent, ParserResponse } from "../bedrock/parser-wire";
+export type { AnswerPart, StageParser, StageParsers, Step, TopicSummary, Verdict } from "./parser/callbacks";
 export type { ModelOutput, ToolCall } from "./parser/output";
 
 export { checkContract, type CheckOptions, type CheckResult } from "./contract/check";

@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
 import type { Command } from "commander";
-import { ParserEventError } from "../../functions/parser/event";
-import { createParserHandler } from "../../functions/parser/handler";
+import { ParserEventError } from "../../functions/classic/parser-lambda/event";
+import { createParserHandler } from "../../functions/classic/parser-lambda/handler";
 import { CannotRunError, messageOf } from "../../local/errors";
 
 /** Lambda takes no larger event. */

@@ -23,7 +23,7 @@ export class ParserFunction extends pulumi.ComponentResource {
     super(COMPONENT_TYPES.parserFunction, name, {}, options);
     const code = bundleHandler({
       label: `The parser "${name}"`,
-      factory: { module: "functions/parser/handler", name: "createParserHandler" },
+      factory: { module: "functions/classic/parser-lambda/handler", name: "createParserHandler" },
       options: args.callbacks,
     });
     const { fn, arn } = createLambda(

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { PromptConfiguration } from "../../bedrock/prompt-configuration";
 import type { ParserEvent, ParserResponse } from "../../bedrock/parser-wire";
-import { parseEvent } from "../parser/built-in";
+import { parseEvent } from "../classic/parser-lambda/handler";
 import { DependencyFailed, ValidationFailed } from "./errors";
 import { callLambda } from "./lambda";
 import type { Run } from "./run";

@@ -1,33 +1,25 @@
-import type { ParserEvent, ParserResponse } from "../../bedrock/parser-wire";
-import { type StageKey, STAGES } from "../../bedrock/stages";
+import type { StageKey } from "../../bedrock/stages";
 import type { Parsed } from "./callbacks";
-import { readEvent } from "./event";
-import { decodeOutput, type ModelOutput } from "./output";
-import type { StageCodec } from "./stage";
-import { knowledgeBase } from "./stages/knowledge-base";
-import { memory } from "./stages/memory";
-import { orchestration } from "./stages/orchestration";
-import { postProcessing } from "./stages/post-processing";
-import { preProcessing } from "./stages/pre-processing";
+import type { ModelOutput, OutputContext } from "./output";
+import { parseKnowledgeBase } from "./stages/knowledge-base";
+import { parseMemory } from "./stages/memory";
+import { parseOrchestration } from "./stages/orchestration";
+import { parsePostProcessing } from "./stages/post-processing";
+import { parsePreProcessing } from "./stages/pre-processing";
 
-export const CODECS: { [Key in StageKey]: StageCodec<Parsed[Key]> } = {
-  preProcessing,
-  orchestration,
-  knowledgeBase,
-  postProcessing,
-  memory,
+const PARSERS: { [Key in StageKey]: (output: ModelOutput, context: OutputContext) => Parsed[Key] } = {
+  preProcessing: parsePreProcessing,
+  orchestration: parseOrchestration,
+  knowledgeBase: parseKnowledgeBase,
+  postProcessing: parsePostProcessing,
+  memory: parseMemory,
 };
 
-/** The built-in parser. No model output makes it throw. */
-export function parseEvent(event: ParserEvent): ParserResponse {
-  const { stage, raw } = readEvent(event);
-  return responseOf(stage, parseOutput(stage, decodeOutput(raw)));
-}
-
-export function parseOutput<Key extends StageKey>(stage: Key, output: ModelOutput): Parsed[Key] {
-  return CODECS[stage].parse(output);
-}
-
-export function responseOf<Key extends StageKey>(stage: Key, result: Parsed[Key]): ParserResponse {
-  return { messageVersion: "1.0", promptType: STAGES[stage], ...CODECS[stage].toWire(result) };
+/** The built-in parser. No model output makes it throw. Calls come back as the model wrote them, unchecked. */
+export function parseOutput<Key extends StageKey>(
+  stage: Key,
+  output: ModelOutput,
+  context: OutputContext = {},
+): Parsed[Key] {
+  return PARSERS[stage](output, context);
 }

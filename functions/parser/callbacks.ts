@@ -1,4 +1,3 @@
-import type { TopicSummary } from "../../bedrock/parser-wire";
 import type { StageKey } from "../../bedrock/stages";
 import type { ModelOutput, ToolCall } from "./output";
 
@@ -33,6 +32,11 @@ export type Step = { rationale?: string } & (
 export interface AnswerPart {
   text: string;
   sources: string[];
+}
+
+export interface TopicSummary {
+  topic: string;
+  summary: string;
 }
 
 export interface ParserContext<Key extends StageKey> {

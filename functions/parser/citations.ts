@@ -1,4 +1,3 @@
-import type { Citations } from "../../bedrock/parser-wire";
 import type { AnswerPart } from "./callbacks";
 import { elementIn, elementsIn, tagsIn } from "./tags";
 
@@ -12,15 +11,6 @@ export function answerParts(answer: string): AnswerPart[] {
   return elements[0]
     ? [uncited(answer.slice(0, elements[0].start)), ...parts].filter(({ text }) => text)
     : [];
-}
-
-export function toCitations(parts: AnswerPart[]): Citations {
-  return {
-    generatedResponseParts: parts.map(({ text, sources }) => ({
-      text,
-      references: sources.map((sourceId) => ({ sourceId })),
-    })),
-  };
 }
 
 function partOf(content: string): AnswerPart {

@@ -10,12 +10,20 @@ export interface ModelOutput {
   reasoning: string;
   /** Such as `end_turn`, `tool_use` or `max_tokens`. Plain text has none. */
   stopReason?: string;
-  /** The event's `invokeModelRawResponse`. */
+  /** The model's response, before it was decoded. */
   raw: string;
 }
 
+/** What the request tells about how to read its output. */
+export interface OutputContext {
+  /** The names of the tools that the model was offered, to recognise a call written as text. */
+  tools?: readonly string[];
+  /** What the template wrote for the model. The output goes on from it. */
+  prefill?: string;
+}
+
 export interface ToolCall {
-  /** As the model knows it: `group__function` or `verb__group__operation`, or the same with `::`. */
+  /** As the model wrote it. */
   name: string;
   input: unknown;
   id?: string;

@@ -3,7 +3,7 @@ import { tryParseJson } from "../../bedrock/json";
 import { type Stage, STAGES } from "../../bedrock/stages";
 import { checkContract } from "../../functions/contract/check";
 import { REPAIR_CHARACTERS } from "../../functions/contract/read-json";
-import { parseEvent } from "../../functions/parser/built-in";
+import { parseEvent } from "../../functions/classic/parser-lambda/handler";
 import { contract, damaged } from "../functions/contract/damage";
 import type { Measure } from "./run";
 import { medianTimes } from "./timing";

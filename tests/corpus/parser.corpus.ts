@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { ParserResponse } from "../../bedrock/parser-wire";
-import { parseEvent } from "../../functions/parser/built-in";
+import { parseEvent } from "../../functions/classic/parser-lambda/handler";
 import { corpusFolder } from "./folder";
 
 /** A response, as far as a recorded trace shows what Bedrock's parser decided. */

@@ -1,16 +1,8 @@
 import { tryParseJson } from "../../../bedrock/json";
 import { jsonSpans } from "../json-spans";
 import type { ModelOutput } from "../output";
-import type { StageCodec } from "../stage";
 import { elementIn } from "../tags";
 import { liesInResult, splitThinking } from "../thinking";
-
-export const postProcessing: StageCodec<string> = {
-  parse,
-  accepts: (text) => typeof text === "string",
-  expected: "the response as a string",
-  toWire: (responseText) => ({ postProcessingParsedResponse: { responseText } }),
-};
 
 /** The formatter's response without its thinking, and whether it stood in `<final_response>`. */
 export function finalResponse(output: string): { text: string; tagged: boolean } {
@@ -30,7 +22,7 @@ function liesInJson(text: string, tag: { start: number }): boolean {
 }
 
 /** Repairs nothing and completes nothing: only the contract check knows the schema. */
-function parse(output: ModelOutput): string {
+export function parsePostProcessing(output: ModelOutput): string {
   const { text, tagged } = finalResponse(output.text);
   if (tryParseJson(text) !== undefined) return text;
   const spans = jsonSpans(text);

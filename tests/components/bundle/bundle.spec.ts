@@ -12,7 +12,7 @@ const fixture = (name: string) => join(__dirname, "fixtures", name);
 const bundle = (postProcessing: unknown) =>
   bundleHandler({
     label: "The parser",
-    factory: { module: "functions/parser/handler", name: "createParserHandler" },
+    factory: { module: "functions/classic/parser-lambda/handler", name: "createParserHandler" },
     options: { postProcessing },
   });
 

@@ -8,7 +8,7 @@ import {
   fallbackReply,
   refusalReply,
 } from "../../../functions/contract/replies";
-import { parseEvent } from "../../../functions/parser/built-in";
+import { parseEvent } from "../../../functions/classic/parser-lambda/handler";
 import { contract, damaged, LOSSLESS } from "./damage";
 
 const json = JSON.stringify;

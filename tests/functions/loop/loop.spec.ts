@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
-import { parseEvent } from "../../../functions/parser/built-in";
+import { parseEvent } from "../../../functions/classic/parser-lambda/handler";
 import { timelineOf } from "../../../functions/protocol/timeline";
 import {
   agent,

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { type Stage, STAGES } from "../../../bedrock/stages";
-import { parseEvent } from "../../../functions/parser/built-in";
+import { parseEvent } from "../../../functions/classic/parser-lambda/handler";
 import { decodeOutput } from "../../../functions/parser/output";
 
 const parse = (promptType: Stage, invokeModelRawResponse: string) =>

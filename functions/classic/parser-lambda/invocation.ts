@@ -1,6 +1,6 @@
-import { isRecord, tryParseJson } from "../../bedrock/json";
-import type { ActionGroupInvocation, KnowledgeBaseLookup } from "../../bedrock/parser-wire";
-import type { ToolCall } from "./output";
+import { isRecord, tryParseJson } from "../../../bedrock/json";
+import type { ActionGroupInvocation, KnowledgeBaseLookup } from "../../../bedrock/parser-wire";
+import type { ToolCall } from "../../parser/output";
 
 /** What a call asks Bedrock to do, or what to tell the model about it. Exactly one member is set. */
 export interface Invocation {

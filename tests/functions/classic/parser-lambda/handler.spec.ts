@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { buildSync } from "esbuild";
-import { STAGE_KEYS, STAGES } from "../../../bedrock/stages";
-import { createParserHandler, parserHandler } from "../../../functions/runtime";
+import { STAGE_KEYS, STAGES } from "../../../../bedrock/stages";
+import { createParserHandler, parserHandler } from "../../../../functions/runtime";
 
 const event = (promptType: string, invokeModelRawResponse: string) => ({
   promptType,

@@ -1,5 +1,5 @@
-import { isRecord } from "../../bedrock/json";
-import { STAGE_KEYS, type StageKey, STAGES } from "../../bedrock/stages";
+import { isRecord } from "../../../bedrock/json";
+import { STAGE_KEYS, type StageKey, STAGES } from "../../../bedrock/stages";
 
 /** The input is not an event that Bedrock sends a parser. */
 export class ParserEventError extends Error {
