@@ -17,6 +17,27 @@ const MAY_IMPORT_TYPES = { client: ["functions", "bedrock"] };
 const noPulumi = { regex: "^@pulumi/", message: "This code runs where Pulumi is not loaded." };
 const noNews = { regex: "(^|/)news(/|$)", message: "Generic code knows nothing of the news agent." };
 
+/** The folders of functions/, lowest first. Each may import those before it. */
+const FUNCTION_FOLDERS = [
+  "protocol",
+  "parser",
+  "contract",
+  "store",
+  "model",
+  "loop",
+  "classic",
+  "tool",
+  "turn",
+  "chat",
+  "http",
+];
+
+const noClassicFormats = {
+  regex: "/bedrock/(action-groups|action-group-wire|openapi|parser-wire|trace)$",
+  message:
+    "Only functions/classic/ knows action groups, the parser Lambda's format and InvokeAgent's traces.",
+};
+
 function directions(folder) {
   return [...Object.keys(MAY_IMPORT), "tests"]
     .filter((other) => other !== folder && !MAY_IMPORT[folder].includes(other))
@@ -37,6 +58,19 @@ const importRules = Object.keys(MAY_IMPORT).flatMap((folder) => {
   return [restrict(`${folder}/**`, [...patterns, noNews]), restrict(`${folder}/news/**`, patterns)];
 });
 
+const functionRules = FUNCTION_FOLDERS.map((folder, index) =>
+  restrict(`functions/${folder}/**`, [
+    ...directions("functions"),
+    noPulumi,
+    noNews,
+    ...(folder === "classic" ? [] : [noClassicFormats]),
+    {
+      regex: `^(\\.\\./)+(${[...FUNCTION_FOLDERS.slice(index + 1), "runtime"].join("|")})(/|$)`,
+      message: `Imports run one way inside functions/: ${FUNCTION_FOLDERS.toReversed().join(" → ")}.`,
+    },
+  ]),
+);
+
 export default defineConfig(
   globalIgnores(["**/dist", "coverage"]),
   js.configs.recommended,
@@ -50,6 +84,7 @@ export default defineConfig(
     },
   },
   importRules,
+  functionRules,
   restrict("policies/rules/**", [...directions("policies"), noPulumi, noNews]),
   {
     files: ["tests/**", "examples/**", "**/*.mjs"],

@@ -86,14 +86,4 @@ export interface Attribution {
 }
 
 /** An InvokeAgent stream: traces as they happen, then the text. */
-export type AgentEvent = { trace: TracePart } | { chunk: { text: string; attribution?: Attribution } };
-
-/** An InvokeAgent request, less the agent's ids. */
-export interface AgentInput {
-  sessionId: string;
-  inputText: string;
-  memoryId?: string;
-  endSession?: boolean;
-  sessionAttributes: Record<string, string>;
-  promptSessionAttributes: Record<string, string>;
-}
+export type StreamEvent = { trace: TracePart } | { chunk: { text: string; attribution?: Attribution } };

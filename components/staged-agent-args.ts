@@ -1,8 +1,8 @@
 import type { Input } from "@pulumi/pulumi";
-import type { ParameterDefinition } from "../bedrock/definition";
+import type { ParameterDefinition } from "../bedrock/action-groups";
 import type { StageKey } from "../bedrock/stages";
 import type { TurnLimits } from "../functions/protocol/limits";
-import type { AttributesHook } from "../functions/turn/options";
+import type { AttributesHook } from "../functions/turn/settings";
 import type { Callback } from "./bundle/from-module";
 import type { ContractArgs } from "./contract-args";
 import type { MonitoringArgs } from "./monitoring";

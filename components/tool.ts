@@ -17,7 +17,7 @@ export interface ToolArgs<
   /** Tells the model what the tool does, and when to use it. */
   description: string;
   /**
-   * Strings, numbers, booleans, enums and lists of them. The handler sees only arguments that fit.
+   * Anything that JSON can carry. The handler sees only arguments that fit.
    * @example (z) => z.object({ id: z.string().describe("The order's id") })
    * @default none
    */

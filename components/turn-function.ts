@@ -2,7 +2,7 @@ import type * as aws from "@pulumi/aws";
 import * as pulumi from "@pulumi/pulumi";
 import { COMPONENT_TYPES } from "../bedrock/resource-types";
 import { DEFAULT_LIMITS } from "../functions/protocol/limits";
-import type { TurnOptions } from "../functions/turn/options";
+import type { TurnOptions } from "../functions/turn/settings";
 import { bundleHandler } from "./bundle/bundle";
 import { type BundledContract, bundledContract } from "./contract";
 import { createLambda, type LambdaArgs } from "./lambda";

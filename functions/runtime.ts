@@ -14,5 +14,6 @@ export type { Contract, ReviewedTurn, ToolResult } from "./contract/contract";
 export { refusalReply } from "./contract/replies";
 
 export type { ToolContext, ToolHandler } from "./tool/context";
-export type { AttributesHook } from "./turn/options";
-export type { Caller, Citation, Outcome, TurnEvent, TurnReply, TurnRequest } from "./protocol/turn";
+export type { AttributesHook } from "./turn/settings";
+export type { Caller, Citation, Outcome, TurnReply, TurnRequest } from "./protocol/turn";
+export type { TurnEvent } from "./classic/trace-line";

@@ -1,8 +1,9 @@
 import type { IncomingMessage } from "node:http";
 import type { Duplex } from "node:stream";
 import type { Model } from "../bedrock/converse";
-import type { TracePart } from "../bedrock/trace";
-import type { TurnEnd, TurnEvent, TurnRequest } from "../functions/protocol/turn";
+import type { AgentEvent } from "../functions/protocol/events";
+import type { TurnEnd, TurnRequest } from "../functions/protocol/turn";
+import type { TurnListener } from "../functions/turn/output-reader";
 import type { LocalChatApi } from "./gateway/gateway";
 import type { Stubs } from "./setup";
 
@@ -44,8 +45,12 @@ export interface ObservedTurnEvent {
   turnId: string;
   agent: string;
   request: TurnRequest;
-  event: TurnEvent;
+  event: TurnNews;
 }
+
+export type TurnNews = { type: "event"; event: AgentEvent } | TurnEnd;
+
+export type OnTurn = Partial<Omit<TurnListener, "onEnd">>;
 
 /** A stack, running on this machine. */
 export interface LocalDeployment {
@@ -57,7 +62,7 @@ export interface LocalDeployment {
    * Runs one turn through an agent's turn function. `agent` may be left out when there is only one.
    * It rejects only with a CannotRunError, as when the model cannot be reached.
    */
-  turn(request: TurnRequest & { agent?: string }, onTrace?: (trace: TracePart) => void): Promise<TurnEnd>;
+  turn(request: TurnRequest & { agent?: string }, listener?: OnTurn): Promise<TurnEnd>;
   /** Runs a Lambda, given by name, ARN or invoke ARN, and returns its result. It rejects if the Lambda fails. */
   invoke(functionName: string, event: unknown): Promise<unknown>;
   /** Throws AccessDeniedException, which a route may let pass, unless the role that signed the request may do this. */

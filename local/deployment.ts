@@ -1,4 +1,3 @@
-import type { Model } from "../bedrock/converse";
 import { agentsOf, chooseAgent } from "./agents";
 import { childScript } from "./child-script";
 import type { Context } from "./context";
@@ -27,7 +26,6 @@ export async function deployLocally(stack: Stack, options: DeployOptions = {}): 
   let stubs = base;
   const context = createContext(stack, () => stubs, turns, options.onNote);
   const generic = standIn();
-  const model: Model = (request, signal) => (stubs.model ?? generic)(request, signal);
 
   const script = await childScript(require.resolve("./lambda/runtime"));
   const routes: Route[] = [];
@@ -44,7 +42,7 @@ export async function deployLocally(stack: Stack, options: DeployOptions = {}): 
     script,
     observe: turns.observe.bind(turns),
   });
-  routes.push(...serviceRoutes(context, functions, model));
+  routes.push(...serviceRoutes(context, functions, () => stubs.model ?? generic));
 
   let closing: Promise<void> | undefined;
   const close = () => (closing ??= functions.close().then(server.close));
@@ -56,8 +54,8 @@ export async function deployLocally(stack: Stack, options: DeployOptions = {}): 
   const deployment: Omit<LocalDeployment, "chatApis"> = {
     endpoint,
     agents,
-    turn: async ({ agent, ...request }, onTrace) =>
-      turns.run(functions, chooseAgent(agents, agent), request, onTrace),
+    turn: async ({ agent, ...request }, listener) =>
+      turns.run(functions, chooseAgent(agents, agent), request, listener),
     invoke: (name, event) => functions.invoke(name, event),
     authorize: (request, action, resource) =>
       context.iam.authorize(signerOf(request).principal, action, resource),

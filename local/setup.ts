@@ -1,5 +1,5 @@
 import type { Model } from "../bedrock/converse";
-import type { AgentInput } from "../bedrock/trace";
+import type { AgentInput } from "../functions/protocol/agent-input";
 import type { Caller } from "../functions/protocol/turn";
 
 type Awaitable<T> = T | Promise<T>;
@@ -38,7 +38,12 @@ export type Lookup =
 /** Returns text, or anything that JSON can carry. */
 export type ToolStub = (
   args: Record<string, unknown>,
-  context: { caller: Caller; conversationId: string; attributes: Record<string, string> },
+  context: {
+    caller: Caller;
+    conversationId: string;
+    attributes: Record<string, string>;
+    idempotencyKey: string;
+  },
 ) => unknown;
 
 export interface Passage {

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { ConverseRequest, Model } from "../bedrock/converse";
 import type { TracePart } from "../bedrock/trace";
 import type { Caller, TurnError, TurnReply, TurnRequest } from "../functions/protocol/turn";
-import { timelineOf, type Step, type ToolStep } from "../functions/protocol/timeline";
+import { TimelineBuilder, type Step, type ToolStep } from "../functions/protocol/timeline";
 import type { Finding } from "../policies/finding";
 import { deployLocally } from "./deployment";
 import type { LocalDeployment } from "./deployment-types";
@@ -116,9 +116,8 @@ export function testStack(stack: Stack, policyConfig?: LoadOptions["policyConfig
     notes,
     logs,
     async ask<Reply>(message: string, options: AskOptions = {}): Promise<TestTurn<Reply>> {
-      const { end, trace, requests } = await inTurn({ message }, options);
+      const { end, trace, steps, requests } = await inTurn({ message }, options);
       const { type, ...reply } = end as TurnReply<Reply>;
-      const { steps } = timelineOf(trace);
       const toolCalls = steps.filter((step): step is ToolStep => step.kind === "tool");
       return { ...reply, steps, toolCalls, requests, trace };
     },
@@ -143,17 +142,22 @@ async function runTurn(deployment: LocalDeployment, request: Partial<TurnRequest
   const requests: ConverseRequest[] = [];
   const trace: TracePart[] = [];
   const speaker = scripted(script, stubs.model ?? standIn());
-  const model: Model = (sent, signal) => {
+  const { timeline, add } = new TimelineBuilder();
+  let isOver = false;
+  const model: Model = (sent, ...rest) => {
+    if (isOver) return Promise.reject(new Error("The turn is over."));
     requests.push(sent);
-    return speaker(sent, signal);
+    return speaker(sent, ...rest);
   };
   deployment.stub({ ...stubs, model });
-  const end = await deployment.turn(
-    { ...request, caller: callerOf(caller), conversationId: conversation, agent, timeZone, now },
-    (part) => trace.push(part),
-  );
+  const end = await deployment
+    .turn(
+      { ...request, caller: callerOf(caller), conversationId: conversation, agent, timeZone, now },
+      { onEvent: add, onTrace: (part) => trace.push(part) },
+    )
+    .finally(() => (isOver = true));
   if (end.type === "error") throw new TurnFailedError(end);
-  return { end, trace, requests };
+  return { end, trace, steps: timeline.steps, requests };
 }
 
 function callerOf(caller: AskOptions["caller"] = "test-user"): Caller {

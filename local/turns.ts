@@ -1,13 +1,12 @@
 import { randomUUID } from "node:crypto";
-import type { TracePart } from "../bedrock/trace";
+import { outputReader } from "../functions/turn/output-reader";
 import { turnError } from "../functions/turn/turn-error";
-import type { TurnEnd, TurnError, TurnEvent, TurnRequest } from "../functions/protocol/turn";
-import type { LocalAgent, ObservedTurnEvent } from "./deployment-types";
+import type { TurnEnd, TurnError, TurnRequest } from "../functions/protocol/turn";
+import type { LocalAgent, ObservedTurnEvent, OnTurn, TurnNews } from "./deployment-types";
 import { CannotRunError } from "./errors";
 import { parseFunctionName } from "./lambda/function-name";
 import type { Functions, Observer } from "./lambda/functions";
 import type { FunctionError } from "./lambda/messages";
-import { turnEventReader } from "./turn-events";
 
 /** Runs turns, and shows every turn to those who listen, whoever started it. */
 export class Turns {
@@ -27,8 +26,9 @@ export class Turns {
     );
     if (!agent || this.listeners.size === 0) return undefined;
     const turn = { turnId: randomUUID(), agent: agent.name, request: request as TurnRequest };
-    const tell = (event: TurnEvent) => this.listeners.forEach((listener) => listener({ ...turn, event }));
-    return { onOutput: turnEventReader(tell), onError: (error) => tell(deathOf(error)) };
+    const tell = (event: TurnNews) => this.listeners.forEach((listener) => listener({ ...turn, event }));
+    const onOutput = outputReader({ onEvent: (event) => tell({ type: "event", event }), onEnd: tell });
+    return { onOutput, onError: (error) => tell(deathOf(error)) };
   }
 
   /** A fault in the setup is the same for every turn, so all that are under way end with it. False if none is. */
@@ -41,16 +41,14 @@ export class Turns {
     functions: Functions,
     agent: LocalAgent,
     request: TurnRequest,
-    onTrace?: (trace: TracePart) => void,
+    { onEvent = () => undefined, onTrace }: OnTurn = {},
   ) {
     const turn: { fault?: string; end?: TurnEnd } = {};
-    const read = turnEventReader((event) => {
-      if (event.type === "trace") onTrace?.(event.trace);
-      else turn.end = event;
-    });
+    const read = outputReader({ onEvent, onTrace, onEnd: (end) => (turn.end = end) });
+    const payload = JSON.stringify({ ...request, report: onTrace ? ["events", "traces"] : ["events"] });
     this.running.add(turn);
     try {
-      const error = await functions.start(agent.turnFunctionArn, JSON.stringify(request), read);
+      const error = await functions.start(agent.turnFunctionArn, payload, read);
       turn.end ??= error ? deathOf(error) : turnError("The turn function ended without a reply.");
     } catch (error) {
       turn.end = turnError(error);

@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
 import { isRecord, tryParseJson } from "../../bedrock/json";
-import type { TracePart } from "../../bedrock/trace";
 import type { TurnReply } from "../../functions/protocol/turn";
 import { CannotRunError } from "../../local/errors";
 import { startLocalRun, type LocalRun } from "../local-run";
@@ -51,7 +50,7 @@ async function oneTurn({ deployment, agent }: LocalRun, message: string, options
     message,
     timeZone: options.timeZone ?? new Intl.DateTimeFormat().resolvedOptions().timeZone,
   };
-  const end = await deployment.turn(request, (part: TracePart) => view.trace(part));
+  const end = await deployment.turn(request, view);
   if (end.type === "reply") return end;
   const cause = end.type === "error" ? (end.detail ?? end.message) : "the conversation ended";
   throw new CannotRunError(`The turn gave no reply: ${cause}`);

@@ -1,6 +1,7 @@
 import type { TracePart } from "../../bedrock/trace";
 import type { TurnReply } from "../../functions/protocol/turn";
 import { TimelineBuilder } from "../../functions/protocol/timeline";
+import type { OnTurn } from "../../local/deployment-types";
 import type { LocalRun } from "../local-run";
 import { findingsText } from "../report/findings";
 import { noteText, row, runText } from "../report/run";
@@ -8,9 +9,8 @@ import { oneLine, printable, printableJson } from "../report/terminal";
 import { replyText, stepText } from "../report/turn";
 
 /** Shows one turn. `aside` comes when the turn is over, and `reply` last, if there is one. */
-export interface View {
+export interface View extends OnTurn {
   start(run: LocalRun, question: string): void;
-  trace(part: TracePart): void;
   aside(notes: string[], logs: string[]): void;
   reply(reply: TurnReply): void;
 }
@@ -34,8 +34,8 @@ export function textView(): View {
       estimatedTokens = run.model.isStandIn;
       console.log(`${runText(run)}\n\n${row("Question", oneLine(question, 200))}\n`);
     },
-    trace(part) {
-      builder.add(part);
+    onEvent(event) {
+      builder.add(event);
       if (steps.at(-1)?.kind === "model") showUpTo(steps.length - 1);
     },
     aside(notes, logs) {
@@ -55,7 +55,7 @@ export function jsonView(): View {
       model = { label, isStandIn };
       if (findings.length > 0) console.error(findingsText(findings));
     },
-    trace: (part) => void trace.push(part),
+    onTrace: (part) => void trace.push(part),
     aside: (notes, logs) => asideLines(notes, logs).forEach((line) => console.error(line)),
     reply: ({ reply, outcome, reasons, citations }) =>
       console.log(printableJson({ reply, outcome, reasons, citations, model, trace })),

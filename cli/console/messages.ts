@@ -1,6 +1,7 @@
-import type { TurnEvent } from "../../functions/protocol/turn";
+import type { AgentEvent } from "../../functions/protocol/events";
+import type { TurnEnd } from "../../functions/protocol/turn";
 
-/** The console's own WebSocket. Traces travel here, and never in chat frames. */
+/** The console's own WebSocket. Events travel here, and never in chat frames. */
 export const FEED_PATH = "/console/feed";
 
 /** What is being served. It is the first message of each connection, and comes again when it changes. */
@@ -28,7 +29,7 @@ export interface TurnMessage {
   turnId: string;
   conversationId: string;
   message: string;
-  event: TurnEvent;
+  event: { type: "event"; event: AgentEvent } | TurnEnd;
 }
 
 export type FeedMessage = Status | TurnMessage | { type: "note"; text: string };

@@ -18,7 +18,7 @@ export function attach({ deployment }: DevRun): void {
 
 /** A client is never told why a turn failed, so the developer learns it here. */
 function printTurn({ request, event }: ObservedTurnEvent): void {
-  if (event.type === "trace" || event.type === "ended") return;
+  if (event.type !== "reply" && event.type !== "error") return;
   const ending =
     event.type === "error"
       ? styled("red", `${event.code}: ${event.detail ?? event.message}`)

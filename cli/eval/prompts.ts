@@ -1,7 +1,6 @@
 import type { Definition } from "../../bedrock/definition";
 import type { PromptConfiguration } from "../../bedrock/prompt-configuration";
 import { parseTemplate } from "../../bedrock/template";
-import { specOf, toolsOf } from "../../functions/loop/tools/catalog";
 
 /** All that an agent's model is told, as texts that a line diff can show. */
 export function promptTexts(definition: Definition): Map<string, string> {
@@ -9,10 +8,17 @@ export function promptTexts(definition: Definition): Map<string, string> {
   const stages = promptOverrideConfiguration.promptConfigurations.filter(
     ({ promptState }) => promptState === "ENABLED",
   );
+  // `--against` may read a definition from an earlier release, which has no list of tools.
+  const { tools: listed = [] } = definition as Partial<Definition>;
+  const tools = listed.map(({ name, description, inputSchema }) => ({
+    name,
+    description,
+    inputSchema: { json: inputSchema },
+  }));
   return new Map([
     ["model", foundationModel],
     ["instruction", instruction],
-    ["tools", JSON.stringify(toolsOf(definition).map(specOf), null, 2)],
+    ["tools", JSON.stringify(tools, null, 2)],
     ...stages.map((stage) => [stage.promptType, stageText(stage)] as const),
   ]);
 }

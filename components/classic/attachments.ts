@@ -69,7 +69,7 @@ export function attach(
 }
 
 function groupArgs(
-  { functionSchema, ...group }: PlannedGroup,
+  { functionSchema, own, ...group }: PlannedGroup,
   agentId: pulumi.Output<string>,
 ): aws.bedrock.AgentAgentActionGroupArgs {
   const functions = functionSchema?.functions.map(({ parameters, ...described }) => ({

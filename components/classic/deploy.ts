@@ -1,6 +1,8 @@
 import * as pulumi from "@pulumi/pulumi";
 import { DRAFT_ALIAS_ID } from "../../bedrock/definition";
+import { refuseProblems } from "../errors";
 import type { AgentPlan, DeployedAgent } from "../plan";
+import { parameterProblems } from "../tools/parameters";
 import { createAgent } from "./agent";
 import { createAlias } from "./alias";
 import { attach } from "./attachments";
@@ -12,7 +14,7 @@ const DEFAULT_PARAMETER_QUOTA = 5;
 
 /** Deploys the plan as a Bedrock agent, with a turn function in front. */
 export function deployClassic(name: string, plan: AgentPlan, parent: pulumi.Resource): DeployedAgent {
-  warnOfQuotas(plan, parent);
+  checkParameters(plan, parent);
   const agent = createAgent(name, plan, parent);
   const permissions = permitInvocations(name, { plan, agent }, parent);
   const attachments = attach(name, { plan, agent }, parent);
@@ -37,8 +39,9 @@ export function deployClassic(name: string, plan: AgentPlan, parent: pulumi.Reso
   return { ...ids, turn, turnFunctionArn: turn.function.arn, version };
 }
 
-function warnOfQuotas({ actionGroups }: AgentPlan, parent: pulumi.Resource): void {
+function checkParameters({ actionGroups }: AgentPlan, parent: pulumi.Resource): void {
   for (const { name, parameters } of actionGroups.flatMap((group) => group.functionSchema?.functions ?? [])) {
+    refuseProblems(`Tool "${name}"`, parameterProblems(parameters));
     const count = Object.keys(parameters).length;
     if (count <= DEFAULT_PARAMETER_QUOTA) continue;
     void pulumi.log.warn(

@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { TURN_ENV } from "../../functions/turn/options";
+import { TURN_ENV } from "../../functions/turn/settings";
 import { type Account, bedrockArn } from "../iam";
 import { type TurnCode, TurnFunction } from "../turn-function";
 

@@ -1,7 +1,10 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { Definition } from "../../bedrock/definition";
 import { COMPONENT_TYPES } from "../../bedrock/resource-types";
+import { STAGE_KEYS, STAGES } from "../../bedrock/stages";
 import type { AgentPlan } from "../plan";
+import { parsesInProcess } from "../stages/create";
+import { toolDefinitions } from "./tool-definitions";
 import { USER_INPUT } from "../tools/action-groups";
 
 /** What the loop runs. With no Bedrock agent to read, the policy pack judges this resource's inputs. */
@@ -10,16 +13,18 @@ export class AgentDefinition extends pulumi.ComponentResource {
   readonly json: pulumi.Output<string>;
 
   constructor(name: string, plan: AgentPlan, options: pulumi.ComponentResourceOptions) {
+    const groups = [USER_INPUT, ...plan.actionGroups];
+    const knowledgeBases = plan.knowledgeBases.map(({ id, description }) => ({
+      knowledgeBaseId: id,
+      description,
+    }));
     const inputs = {
       agentName: plan.agentName,
       foundationModel: plan.args.model,
       instruction: plan.args.instruction,
-      promptOverrideConfiguration: { overrideLambda: plan.parserArn, promptConfigurations: plan.stages },
-      actionGroups: [USER_INPUT, ...plan.actionGroups],
-      knowledgeBases: plan.knowledgeBases.map(({ id, description }) => ({
-        knowledgeBaseId: id,
-        description,
-      })),
+      promptOverrideConfiguration: parsing(plan),
+      tools: toolDefinitions(groups, knowledgeBases),
+      knowledgeBases,
       guardrailConfiguration: plan.guardrail?.configuration,
       memoryConfiguration: plan.memory,
     };
@@ -28,4 +33,17 @@ export class AgentDefinition extends pulumi.ComponentResource {
     this.json = pulumi.all([inputs, this.urn]).apply(([known]) => JSON.stringify(known satisfies Definition));
     this.registerOutputs();
   }
+}
+
+/** The parser Lambda is named only when some stage calls it. */
+function parsing({ args, stages, parserArn }: AgentPlan) {
+  const own = STAGE_KEYS.filter((key) => parsesInProcess(key, args)).map((key) => STAGES[key]);
+  const promptConfigurations = stages.map((stage) => ({
+    ...stage,
+    parsesInProcess: own.includes(stage.promptType) || undefined,
+  }));
+  const isCalled = promptConfigurations.some(
+    (stage) => stage.parserMode === "OVERRIDDEN" && !stage.parsesInProcess,
+  );
+  return { overrideLambda: isCalled ? parserArn : undefined, promptConfigurations };
 }

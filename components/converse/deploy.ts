@@ -1,6 +1,7 @@
 import * as aws from "@pulumi/aws";
 import * as pulumi from "@pulumi/pulumi";
-import { DEFINITION_FILE, HISTORY_TABLE, TURN_ENV } from "../../functions/turn/options";
+import { HISTORY_TABLE } from "../../functions/store/record-store";
+import { DEFINITION_FILE, TURN_ENV } from "../../functions/turn/settings";
 import { grantAgentAccess } from "../agent-access";
 import { existingRole } from "../iam";
 import { createLambdaRole } from "../lambda";

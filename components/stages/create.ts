@@ -33,14 +33,19 @@ export function createStages(
   );
 }
 
-/** There is none when no stage uses our parser. */
+/** On Converse the built-in parser needs no Lambda. */
+export function parsesInProcess(key: StageKey, args: StagedAgentArgs<unknown>): boolean {
+  return args.runtime === "converse" && parserOf(key, args) === "ours" && !args.stages?.[key]?.parser;
+}
+
+/** There is none when no stage calls it, unless the alias could be rolled back to a version that does. */
 export function createParser(
   name: string,
   args: StagedAgentArgs<unknown>,
   parent: Resource,
 ): ParserFunction | undefined {
   const parsed = stagesOf(args).filter((key) => parserOf(key, args) === "ours");
-  if (parsed.length === 0) return undefined;
+  if (parsed.every((key) => !args.alias && parsesInProcess(key, args))) return undefined;
   const callbacks = Object.fromEntries(parsed.map((key) => [key, args.stages?.[key]?.parser]));
   return new ParserFunction(`${name}-parser`, { callbacks, publish: args.alias !== undefined }, { parent });
 }

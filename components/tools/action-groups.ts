@@ -1,11 +1,14 @@
 import * as pulumi from "@pulumi/pulumi";
-import type { ActionGroup, FunctionDefinition } from "../../bedrock/definition";
+import type { ActionGroup, FunctionDefinition } from "../../bedrock/action-groups";
+import type { JsonSchema } from "../../bedrock/tools";
 import type { ExistingActionGroup, ExistingFunction } from "../staged-agent-args";
 import { readOpenApi } from "./openapi";
 import type { ToolFunction } from "./tool-function";
 
 export type PlannedGroup = Omit<ActionGroup, "actionGroupExecutor"> & {
   actionGroupExecutor?: { lambda: pulumi.Output<string> };
+  /** Set for a tool of ours, which on Converse has its own name and its real schema. */
+  own?: { inputSchema: JsonSchema };
 };
 
 /** Without it, a model that needs to ask the user guesses, or loops through its tools. Named as the AWS console names it. */
@@ -19,11 +22,12 @@ export const CODE_INTERPRETER: PlannedGroup = {
   parentActionGroupSignature: "AMAZON.CodeInterpreter",
 };
 
-export function toolGroup({ definition, arn }: ToolFunction): PlannedGroup {
+export function toolGroup({ definition, inputSchema, arn }: ToolFunction): PlannedGroup {
   return {
     actionGroupName: definition.name,
     actionGroupExecutor: { lambda: arn },
     functionSchema: { functions: [definition] },
+    own: { inputSchema },
   };
 }
 

@@ -1,14 +1,16 @@
 import type * as aws from "@pulumi/aws";
 import * as pulumi from "@pulumi/pulumi";
-import type { FunctionDefinition } from "../../bedrock/definition";
+import type { FunctionDefinition } from "../../bedrock/action-groups";
 import { COMPONENT_TYPES } from "../../bedrock/resource-types";
-import { TOOL_ENV } from "../../functions/tool/options";
+import type { JsonSchema } from "../../bedrock/tools";
+import { TOOL_ENV } from "../../functions/tool/settings";
 import { bundleHandler } from "../bundle/bundle";
 import { ownModule } from "../bundle/from-module";
 import { BundledSchema } from "../bundle/schema";
 import type { Permission } from "../iam";
 import { createLambda } from "../lambda";
 import type { Tool } from "../tool";
+import { inputSchemaOf, NO_PARAMETERS } from "./input-schema";
 import { parameterDefinitions } from "./parameters";
 import { createSecrets } from "./secrets";
 
@@ -23,15 +25,24 @@ export class ToolFunction extends pulumi.ComponentResource {
   readonly function: aws.lambda.Function;
   /** The ARN that the agent calls: a version's, when the agent is published. */
   readonly arn: pulumi.Output<string>;
-  /** What the model is told. */
+  /** What the model is told on Classic. */
   readonly definition: FunctionDefinition;
+  /** The parameters as the model is told of them on Converse. */
+  readonly inputSchema: JsonSchema;
 
   constructor(name: string, args: ToolFunctionArgs, options: pulumi.ComponentResourceOptions) {
-    super(COMPONENT_TYPES.toolFunction, name, {}, options);
     const label = `Tool "${args.toolName}"`;
     const schema = args.parameters && new BundledSchema(`${label}: \`parameters\``, args.parameters);
-    const parameters = schema ? parameterDefinitions(label, schema.toJsonSchema()) : {};
-    this.definition = { name: args.toolName, description: args.description, parameters };
+    const inputSchema = schema ? inputSchemaOf(label, schema) : NO_PARAMETERS;
+    // These inputs are what the rules on tools judge.
+    const tools = [{ name: args.toolName, inputSchema: JSON.stringify(inputSchema), approval: false }];
+    super(COMPONENT_TYPES.toolFunction, name, { tools, permissions: args.permissions }, options);
+    this.inputSchema = inputSchema;
+    this.definition = {
+      name: args.toolName,
+      description: args.description,
+      parameters: parameterDefinitions(inputSchema),
+    };
 
     const environment = args.environment ?? {};
     const secrets = createSecrets(name, args.secrets ?? {}, this);
@@ -44,6 +55,7 @@ export class ToolFunction extends pulumi.ComponentResource {
       factory: { module: "functions/tool/handler", name: "createToolHandler" },
       options: {
         parameters: schema,
+        inputSchema,
         handler: args.handler,
         environment: Object.keys(environment),
         readSecrets: hasSecrets ? ownModule("functions/tool/secrets", "readSecrets") : undefined,

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { PARAMETER_TYPES } from "../../bedrock/definition";
+import { PARAMETER_TYPES } from "../../bedrock/action-groups";
 import { isRecord } from "../../bedrock/json";
-import { TOOL_ENV } from "../../functions/tool/options";
+import { TOOL_ENV } from "../../functions/tool/settings";
 import {
   bedrockName,
   callback,

@@ -1,11 +1,11 @@
 import { isStage, type Stage } from "../../bedrock/stages";
 import type { InvocationInput, Observation, StageTrace, Trace, TracePart } from "../../bedrock/trace";
-import { onlyMasks } from "../loop/guardrail-verdict";
-import { type Emit, eventsOf, type Happening, type OnEvent } from "../protocol/events";
+import { verdictOf } from "../../bedrock/guardrail-verdict";
+import type { Emit, Happening } from "../protocol/events";
 
 /** Translates InvokeAgent's traces into our events, and works out what the traces leave unsaid. */
 export class TraceReader {
-  private started?: Emit;
+  private version?: string;
   private readonly stages = new Map<Stage, string>();
   /** Our model calls' ids, by their trace ids. */
   private readonly modelCalls = new Map<string | undefined, string>();
@@ -14,29 +14,20 @@ export class TraceReader {
   /** An ORCHESTRATION call that has so far led to no tool call and no observation. */
   private fruitless?: string;
 
-  constructor(
-    private readonly turnId: string,
-    private readonly onEvent: OnEvent,
-  ) {}
+  constructor(private readonly emit: Emit) {}
 
-  /** The turn's own event waits for the first trace, which names the agent's version. */
-  readonly emit: Emit = (happening, parent) => this.begin(undefined)(happening, parent);
-
-  read({ trace, agentVersion }: TracePart): void {
-    this.begin(agentVersion);
+  read({ trace, agentVersion: version }: TracePart): void {
+    if (version !== undefined && this.version === undefined) this.emit({ type: "agent", version });
+    this.version ??= version;
     if (trace.guardrailTrace) this.readVerdict(trace.guardrailTrace);
     if (trace.preProcessingTrace) this.readStage("PRE_PROCESSING", trace.preProcessingTrace);
     if (trace.orchestrationTrace) this.readStage("ORCHESTRATION", trace.orchestrationTrace);
     if (trace.postProcessingTrace) this.readStage("POST_PROCESSING", trace.postProcessingTrace);
   }
 
-  private begin(agentVersion: string | undefined): Emit {
-    return (this.started ??= eventsOf(this.turnId, agentVersion, this.onEvent));
-  }
-
   private readVerdict(trace: NonNullable<Trace["guardrailTrace"]>): void {
     const assessments = [...(trace.inputAssessments ?? []), ...(trace.outputAssessments ?? [])];
-    const verdict = trace.action !== "INTERVENED" ? "passed" : onlyMasks(assessments) ? "masked" : "blocked";
+    const verdict = verdictOf(trace.action === "INTERVENED", assessments);
     this.emit({ type: "guardrail", on: this.stages.size > 0 ? "answer" : "message", verdict, assessments });
   }
 

@@ -1,26 +1,24 @@
-import { Refusal } from "./errors";
-import { onlyMasks } from "./guardrail-verdict";
-import type { Run, Traced } from "./run";
+import { verdictOf } from "../../bedrock/guardrail-verdict";
+import { Halt, REFUSED } from "../protocol/ending";
+import type { Loop } from "./context";
 
 /**
  * Returns the text, masked if the guardrail says so, or refuses the turn.
  * Only new text is ever checked, so a message that was blocked cannot block the next.
  */
-export async function* guard(run: Run, source: "INPUT" | "OUTPUT", text: string, index = 0): Traced<string> {
-  const guardrail = run.definition.guardrailConfiguration;
+export async function guard(loop: Loop, on: "message" | "answer", text: string): Promise<string> {
+  const guardrail = loop.definition.guardrailConfiguration;
   if (!guardrail || text.trim() === "") return text;
-  const verdict = await run.ports.guardrail({ ...guardrail, source, text }, run.options.signal);
-  const { assessments = [], outputs = [] } = verdict;
-  const intervened = verdict.action === "GUARDRAIL_INTERVENED";
-  yield run.event({
-    guardrailTrace: {
-      traceId: `${run.id}-guardrail-${source === "INPUT" ? "pre" : "post"}-${index}`,
-      action: intervened ? "INTERVENED" : "NONE",
-      [source === "INPUT" ? "inputAssessments" : "outputAssessments"]: assessments,
-    },
-  });
-  if (!intervened) return text;
+  const source = on === "message" ? "INPUT" : "OUTPUT";
+  const {
+    action,
+    assessments = [],
+    outputs = [],
+  } = await loop.ports.guardrail({ ...guardrail, source, text }, loop.signal);
+  const verdict = verdictOf(action === "GUARDRAIL_INTERVENED", assessments);
+  loop.emit({ type: "guardrail", on, verdict, assessments });
+  if (verdict === "passed") return text;
   const replacement = outputs[0]?.text;
-  if (replacement !== undefined && onlyMasks(assessments)) return replacement;
-  throw new Refusal(replacement);
+  if (verdict === "masked" && replacement !== undefined) return replacement;
+  throw new Halt({ type: "refused", reason: REFUSED[on], text: replacement });
 }

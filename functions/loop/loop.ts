@@ -1,78 +1,78 @@
-import type { Definition } from "../../bedrock/definition";
-import type { AgentEvent, AgentInput } from "../../bedrock/trace";
-import { ValidationFailed, Refusal } from "./errors";
-import { guard } from "./guardrail";
-import type { LoopOptions } from "./options";
-import type { Ports } from "./ports";
-import { Run, type Traced } from "./run";
+import { randomUUID } from "node:crypto";
+import { ValidationFailed } from "../../bedrock/service-errors";
+import type { AgentInput } from "../protocol/agent-input";
+import { type Ending, Halt } from "../protocol/ending";
+import { keyAfter } from "../store/record-store";
+import type { Loop, Turn } from "./context";
+import { readSession, type Session, writeEntry } from "./history";
+import { saverOf } from "./journal";
 import { Memory } from "./stages/memory";
-import { orchestrate } from "./stages/orchestration";
-import { postProcess } from "./stages/post-processing";
-import { preProcess } from "./stages/pre-processing";
-import { History } from "./store/history";
-import { keyAfter } from "./store/record-store";
+import { decide } from "./stages/orchestration";
+import { format } from "./stages/post-processing";
+import { screen } from "./stages/pre-processing";
+import type { TurnState } from "./state";
+import { act } from "./tools/execute";
 
-export type { LoopOptions } from "./options";
+const STEPS: Record<TurnState["next"], (turn: Turn) => Promise<Ending | undefined>> = {
+  screen,
+  decide,
+  act,
+  format,
+};
 
-/**
- * Runs one turn of an agent and reports it as InvokeAgent does: traces, then one chunk.
- * It works only while it is read, so a reader that stops reading stops the turn.
- */
-export async function* runLoop(
-  definition: Definition,
-  input: AgentInput,
-  ports: Ports,
-  options: LoopOptions = {},
-): AsyncIterable<AgentEvent> {
-  const run = new Run(definition, input, ports, options);
-  const history = new History(ports.store, run.limits, options.historyDays ?? 30);
-  const memory = Memory.of(run, history);
+/** Answers one message. */
+export async function runLoop(loop: Loop, input: AgentInput): Promise<Ending> {
+  return finish(await beginTurn(loop, input));
+}
+
+export async function beginTurn(loop: Loop, input: AgentInput): Promise<Turn> {
+  if (input.inputText.trim() === "") throw new ValidationFailed("inputText is empty. Send some text.");
+  const session = await readSession(loop, input.sessionId);
+  // A conversation's key sorts after those of the session's and the caller's earlier ones.
+  const conversation =
+    session.conversation ?? keyAfter(session.newestKey, await Memory.of(loop, input)?.newestKey());
+  const sessionAttributes = { ...session.attributes, ...input.sessionAttributes };
+  return turnOf(loop, session, {
+    id: randomUUID(),
+    conversation,
+    key: keyAfter(session.newestKey),
+    isFirst: session.conversation === undefined,
+    input: structuredClone({ ...input, sessionAttributes }),
+    next: "screen",
+    steps: [],
+  });
+}
+
+/** Takes up a turn from its state. */
+export async function reopenTurn(loop: Loop, state: TurnState): Promise<Turn> {
+  const where = { named: state.conversation, before: state.key };
+  return turnOf(loop, await readSession(loop, state.input.sessionId, where), state);
+}
+
+/** Takes one step, which changes the turn's state or ends the turn. */
+export async function advance(turn: Turn): Promise<Ending | undefined> {
   try {
-    // As on Classic, a request that ends the session is acknowledged, and its text is not answered.
-    yield* (input.endSession ? endConversation : answerOrRefuse)(run, history, memory);
+    return await STEPS[turn.state.next](turn);
   } catch (error) {
-    const failureReason = error instanceof Error ? error.message : String(error);
-    yield run.event({ failureTrace: { traceId: `${run.id}-0`, failureReason } });
+    if (error instanceof Halt) return error.ending;
     throw error;
   }
 }
 
-async function* answerOrRefuse(run: Run, history: History, memory: Memory | undefined): Traced<void> {
-  try {
-    yield* answer(run, history, memory);
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    yield { chunk: { text: error.text } };
+export async function finish(turn: Turn): Promise<Ending> {
+  for (;;) {
+    const ending = await advance(turn);
+    if (ending) return ending;
   }
 }
 
-async function* answer(run: Run, history: History, memory: Memory | undefined): Traced<void> {
-  const { input } = run;
-  if (input.inputText.trim() === "") throw new ValidationFailed("inputText is empty. Send some text.");
-  input.inputText = yield* guard(run, "INPUT", input.inputText);
-  const session = await history.read(input.sessionId);
-  input.sessionAttributes = { ...session.attributes, ...input.sessionAttributes };
-  yield* preProcess(run, session.turns);
-
-  // A conversation's key sorts after those of the session's and the caller's earlier ones.
-  const conversation = session.conversation ?? keyAfter(session.newestKey, await memory?.newestKey());
-  const memories = (await memory?.recall(conversation, session.conversation === undefined)) ?? [];
-  const { turn, parts } = yield* orchestrate(run, session.turns, memories);
-  const final = yield* postProcess(run, turn.answer);
-
-  run.options.signal?.throwIfAborted();
-  await memory?.touch(conversation);
-  await history.append(input.sessionId, session, { conversation, turn, attributes: input.sessionAttributes });
-  const attribution = run.passages.attribution(final.parts?.length ? final.parts : parts, final.text);
-  yield { chunk: { text: final.text, ...(attribution && { attribution }) } };
+export async function endConversation(loop: Loop, input: AgentInput): Promise<void> {
+  const { conversation, newestKey } = await readSession(loop, input.sessionId);
+  if (conversation === undefined) return;
+  await writeEntry(loop, input.sessionId, keyAfter(newestKey), { conversation, attributes: {} });
+  await Memory.of(loop, input)?.close(conversation);
 }
 
-async function* endConversation({ input }: Run, history: History, memory: Memory | undefined): Traced<void> {
-  const session = await history.read(input.sessionId);
-  const { conversation } = session;
-  if (conversation !== undefined) {
-    await history.append(input.sessionId, session, { conversation, attributes: {} });
-    await memory?.close(conversation);
-  }
-  yield { chunk: { text: "The session has ended." } };
+function turnOf(loop: Loop, session: Session, state: TurnState): Turn {
+  return { ...loop, session, state, save: saverOf(loop, state), parents: {} };
 }

@@ -1,77 +1,121 @@
-import type { ConverseRequest, ConverseResponse, ToolSpec } from "../../bedrock/converse";
-import type { PromptConfiguration } from "../../bedrock/prompt-configuration";
+import { type ConverseRequest, type ConverseResponse, textOf } from "../../bedrock/converse";
+import type { StageDefinition } from "../../bedrock/definition";
 import { acceptedBy } from "../../bedrock/models";
-import type { Stage } from "../../bedrock/stages";
-import type { StageTrace } from "../../bedrock/trace";
-import { Refusal } from "./errors";
-import { parse, type Parsed, type ParsedMember } from "./parse";
-import { type PromptInput, renderPrompt } from "./prompt/render";
-import { converseRequest } from "../model/request";
-import { type Run, timingSince, type Traced } from "./run";
+import { isContextOverflow, isNamed } from "../../bedrock/service-errors";
+import type { StageKey } from "../../bedrock/stages";
 import { wasFiltered } from "../../bedrock/stop-reasons";
+import type { ToolDefinition } from "../../bedrock/tools";
+import { converseRequest } from "../model/request";
+import { parseOutput } from "../parser/built-in";
+import { decodeOutput } from "../parser/output";
+import { unlessAborted } from "../protocol/abort";
+import { enforce, Halt, REFUSED, TOO_LONG } from "../protocol/ending";
+import type { StageResult } from "../protocol/events";
+import { failureOf } from "../protocol/failure";
+import type { Loop, Turn } from "./context";
+import type { StageResults } from "./ports";
+import { type PromptInput, renderPrompt } from "./prompt/render";
 
-interface ModelCall<Member extends ParsedMember> extends PromptInput {
-  traceId: string;
-  /** The member of the parser's response that this stage reads. */
-  member: Member;
-  tools?: ToolSpec[];
-  /** What the trace shows of the parser's result. */
-  shown?: (parsed: Parsed<Member>) => NonNullable<StageTrace["modelInvocationOutput"]>["parsedResponse"];
+interface ModelCall<Key extends StageKey> {
+  key: Key;
+  stage: StageDefinition;
+  /** With `squeezed`, it must leave out what it can. */
+  prompt: (squeezed: boolean) => PromptInput;
+  tools?: readonly ToolDefinition[];
+  /** What the event shows of the parser's result. */
+  shown?: (parsed: StageResults[Key]) => StageResult;
 }
 
-const TRACE_KEYS: Partial<Record<Stage, string>> = {
-  PRE_PROCESSING: "preProcessingTrace",
-  POST_PROCESSING: "postProcessingTrace",
-};
+type Caller = Loop & Pick<Turn, "parents"> & { state: { squeezed?: boolean } };
 
-/** What every stage does: render its template, call the model, run its parser. */
-export async function* callModel<Member extends ParsedMember>(
-  run: Run,
-  stage: PromptConfiguration,
-  call: ModelCall<Member>,
-): Traced<{ response: ConverseResponse; parsed: Parsed<Member> }> {
-  const { traceId } = call;
-  const event = (trace: StageTrace) =>
-    run.event({ [TRACE_KEYS[stage.promptType] ?? "orchestrationTrace"]: trace });
-  const foundationModel = stage.foundationModel ?? run.definition.foundationModel;
-  const request = converseRequest(foundationModel, stage, renderPrompt(stage, call), call.tools ?? []);
-  yield event({
-    modelInvocationInput: {
-      traceId,
-      type: stage.promptType,
-      text: promptText(request),
-      foundationModel,
-      inferenceConfiguration: acceptedBy(foundationModel, stage.inferenceConfiguration),
-    },
-  });
-
-  run.options.signal?.throwIfAborted();
-  const started = Date.now();
-  const response = await run.ports.model(request, run.options.signal).catch(asMalformedToolUse);
-  const { inputTokens, outputTokens } = response.usage;
-  const metadata = { ...timingSince(started), usage: { inputTokens, outputTokens } };
-  const output = { traceId, rawResponse: { content: JSON.stringify(response) }, metadata };
-
-  let parsed: Parsed<Member>;
+/** What every stage does: render its template, call the model, run its parser. `id` is the call's event. */
+export async function callModel<Key extends StageKey>(turn: Caller, call: ModelCall<Key>) {
+  const { id, request, response, ms } = await respond(turn, call);
+  const output = JSON.stringify(response);
+  const { cacheReadInputTokens = 0, cacheWriteInputTokens = 0, inputTokens, outputTokens } = response.usage;
+  const usage = {
+    inputTokens,
+    outputTokens,
+    cacheReadTokens: cacheReadInputTokens,
+    cacheWriteTokens: cacheWriteInputTokens,
+  };
+  let shown: StageResult | undefined;
   try {
-    if (wasFiltered(response.stopReason)) throw new Refusal();
-    parsed = await parse(run, stage, call.member, output.rawResponse.content);
+    enforce(turn.limits, "modelOutputBytes", Buffer.byteLength(output));
+    if (wasFiltered(response.stopReason)) throw new Halt({ type: "refused", reason: REFUSED.filtered });
+    const parsed = usesBuiltInParser(call.stage)
+      ? (parseOutput(call.key, decodeOutput(output), parserContext(request)) as StageResults[Key])
+      : await unlessAborted(turn.ports.parser(call.key, response, turn.signal), turn.signal);
+    shown = call.shown?.(parsed);
+    return { id, response, parsed };
+  } finally {
+    // Even after a failure: the tokens were spent, and the output is what explains it.
+    turn.emit({ type: "modelResult", output, usage, ms, parsed: shown }, id);
+  }
+}
+
+export function usesBuiltInParser({ parserMode, parsesInProcess }: StageDefinition): boolean {
+  return parserMode === "DEFAULT" || parsesInProcess === true;
+}
+
+function parserContext({ toolConfig, messages }: ConverseRequest) {
+  const last = messages.at(-1);
+  return {
+    tools: toolConfig?.tools.map(({ toolSpec }) => toolSpec.name),
+    prefill: last?.role === "assistant" ? textOf(last.content) : undefined,
+  };
+}
+
+/** A prompt that passes the model's window is sent once more, with less in it. */
+async function respond<Key extends StageKey>(turn: Caller, call: ModelCall<Key>): ReturnType<typeof attempt> {
+  try {
+    return await attempt(turn, call);
   } catch (error) {
-    // The tokens were spent, and the output is what explains the failure.
-    yield event({ modelInvocationOutput: output });
+    if (!isContextOverflow(error)) throw error;
+    if (turn.state.squeezed) throw new Halt({ type: "stopped", reason: TOO_LONG, cause: error });
+    turn.state.squeezed = true;
+    return respond(turn, call);
+  }
+}
+
+async function attempt<Key extends StageKey>(turn: Caller, { stage, prompt, tools = [] }: ModelCall<Key>) {
+  const { emit, signal } = turn;
+  signal?.throwIfAborted();
+  const model = stage.foundationModel ?? turn.definition.foundationModel;
+  const specs = tools.map(({ name, description, inputSchema }) => ({
+    name,
+    description,
+    inputSchema: { json: { ...inputSchema } },
+  }));
+  const request = converseRequest(
+    model,
+    stage,
+    renderPrompt(stage, prompt(turn.state.squeezed ?? false)),
+    specs,
+  );
+  const parent = (turn.parents[stage.promptType] ??= emit({ type: "stage", stage: stage.promptType }));
+  const settings = acceptedBy(model, stage.inferenceConfiguration);
+  const id = emit(
+    { type: "modelCall", stage: stage.promptType, model, prompt: promptText(request), settings },
+    parent,
+  );
+  const started = Date.now();
+  try {
+    const response = await unlessAborted(turn.ports.model(request, signal), signal).catch(asMalformedToolUse);
+    return { id, request, response, ms: Date.now() - started };
+  } catch (error) {
+    emit({ type: "modelFailed", failure: failureOf(error), ms: Date.now() - started }, id);
     throw error;
   }
-  yield event({
-    modelInvocationOutput: call.shown ? { ...output, parsedResponse: call.shown(parsed) } : output,
-  });
-  return { response, parsed };
 }
 
 /** Nova reports a garbled tool call as an error, where other models give a stop reason. */
 function asMalformedToolUse(error: unknown): ConverseResponse {
-  if (!(error instanceof Error && error.name === "ModelErrorException" && /tool ?use/i.test(error.message))) {
+  if (
+    !isNamed(error, "ModelErrorException", "ModelStreamErrorException") ||
+    !/tool ?use/i.test(error.message)
+  )
     throw error;
-  }
   return {
     output: { message: { role: "assistant", content: [] } },
     stopReason: "malformed_tool_use",
@@ -79,12 +123,12 @@ function asMalformedToolUse(error: unknown): ConverseResponse {
   };
 }
 
-/** As Classic's traces show a prompt: a lone message as it is, and otherwise JSON with text for content. */
+/** A prompt for people to read: a lone message as it is, and otherwise JSON with text for content. */
 function promptText({ system, messages }: ConverseRequest): string {
   const flat = messages.map(({ role, content }) => ({
     role,
     content: content.map((block) => block.text ?? JSON.stringify(block)).join("\n"),
   }));
   if (!system && flat.length === 1) return flat[0]?.content ?? "";
-  return JSON.stringify({ system: system?.[0]?.text ?? "", messages: flat });
+  return JSON.stringify({ system: textOf(system ?? []), messages: flat });
 }

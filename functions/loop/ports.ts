@@ -1,15 +1,44 @@
-import type { Model } from "../../bedrock/converse";
+import type { ConverseResponse, Model } from "../../bedrock/converse";
 import type { RetrievedReference } from "../../bedrock/retrieval";
-import type { RecordStore } from "./store/record-store";
+import type { StageKey } from "../../bedrock/stages";
+import type { LambdaTool } from "../../bedrock/tools";
+import type { AnswerPart, Parsed } from "../parser/callbacks";
+import type { AgentInput } from "../protocol/agent-input";
+import type { RecordStore } from "../store/record-store";
 
 /** Everything outside itself that the loop uses. */
 export interface Ports {
   model: Model;
-  /** Calls a parser or tool Lambda, and rejects when the function failed. */
-  invoke: (functionArn: string, event: unknown, signal?: AbortSignal) => Promise<unknown>;
+  /** Runs a stage's parser, where that is not the built-in one. */
+  parser: <Key extends StageKey>(
+    stage: Key,
+    response: ConverseResponse,
+    signal?: AbortSignal,
+  ) => Promise<StageResults[Key]>;
+  /** Makes one attempt at a call, and rejects when the function failed. */
+  tool: (request: ToolRequest, signal?: AbortSignal) => Promise<ToolResponse>;
   retrieve: (knowledgeBaseId: string, query: string, signal?: AbortSignal) => Promise<RetrievedReference[]>;
   guardrail: (check: GuardrailCheck, signal?: AbortSignal) => Promise<GuardrailVerdict>;
   store: RecordStore;
+}
+
+/** A parser of someone else's may also cite sources in POST_PROCESSING. */
+export type StageResults = Omit<Parsed, "postProcessing"> & {
+  postProcessing: string | { text: string; parts?: AnswerPart[] };
+};
+
+export interface ToolRequest {
+  tool: LambdaTool;
+  input: Record<string, unknown>;
+  idempotencyKey: string;
+  /** The tool may add to its attributes. */
+  turn: AgentInput;
+}
+
+export interface ToolResponse {
+  /** `rejected` hands the call back to the model to fix. `unknown` is a handler that threw or ran out of time. */
+  status: "success" | "error" | "rejected" | "unknown";
+  output: string;
 }
 
 export interface GuardrailCheck {

@@ -24,8 +24,9 @@ export type Draft = { type: "delta"; text: string } | { type: "partial"; reply: 
 /** What happened. The comment on each group names its parent. */
 export type Happening =
   // None.
-  | { type: "turn"; agentVersion?: string }
+  | { type: "turn" }
   // The turn.
+  | { type: "agent"; version: string }
   | { type: "stage"; stage: Stage }
   | { type: "guardrail"; on: "message" | "answer"; verdict: GuardrailVerdict; assessments: unknown[] }
   | { type: "summaryFailed"; failure: Failure }
@@ -69,9 +70,9 @@ export type OnEvent = (event: AgentEvent) => void;
 export type Emit = (happening: Happening, parent?: string) => string;
 
 /** Begins a turn's events. */
-export function eventsOf(turnId: string, agentVersion: string | undefined, onEvent: OnEvent): Emit {
+export function eventsOf(turnId: string, onEvent: OnEvent): Emit {
   let count = 0;
-  onEvent({ type: "turn", agentVersion, id: turnId, at: Date.now() });
+  onEvent({ type: "turn", id: turnId, at: Date.now() });
   return (happening, parent = turnId) => {
     const id = `${turnId}.${++count}`;
     onEvent({ ...happening, id, parent, at: Date.now() });

@@ -1,5 +1,6 @@
-import { isStage, type Stage } from "../../bedrock/stages";
-import type { InvocationInput, Observation, StageTrace, TracePart } from "../../bedrock/trace";
+import type { Stage } from "../../bedrock/stages";
+import { argumentsAsText } from "./arguments";
+import type { AgentEvent, Failure } from "./events";
 
 export interface ModelStep {
   kind: "model";
@@ -7,7 +8,7 @@ export interface ModelStep {
   model?: string;
   prompt: string;
   rawOutput?: string;
-  /** What the stage's parser made of the output, as far as the trace shows it. */
+  /** What the stage's parser made of the output. */
   parsed: Record<string, unknown>;
   inputTokens: number;
   outputTokens: number;
@@ -18,8 +19,9 @@ export interface ToolStep {
   kind: "tool" | "knowledgeBase";
   /** The function, the API path or the knowledge base's id. */
   name: string;
+  /** Each as text: a string as it is, and anything else as JSON. */
   arguments: Record<string, string>;
-  /** Unset when the turn ended first, or the tool sent the call back to the model. */
+  /** Unset when the turn ended first, or the tool did not run. */
   result?: string;
   ms: number;
 }
@@ -28,6 +30,9 @@ export type Step = ModelStep | ToolStep;
 
 export interface Timeline {
   steps: Step[];
+  /** MEMORY_SUMMARIZATION's calls. They are about earlier conversations, so they are no steps of this turn. */
+  summaries: ModelStep[];
+  failedSummaries: Failure[];
   /** ORCHESTRATION steps that the model was told to do again. */
   reprompts: number;
   /** How ORCHESTRATION ended, if it did. */
@@ -35,114 +40,70 @@ export interface Timeline {
   agentVersion?: string;
 }
 
-/** Folds a turn's trace events into its model and tool calls. Reports, evals and metrics all read this. */
-export function timelineOf(traces: readonly TracePart[]): Timeline {
-  const builder = new TimelineBuilder();
-  for (const part of traces) builder.add(part);
-  return builder.timeline;
-}
-
+/** Folds a turn's events into its model and tool calls. Reports, evals and metrics all read this. */
 export class TimelineBuilder {
-  readonly timeline: Timeline = { steps: [], reprompts: 0 };
+  readonly timeline: Timeline = { steps: [], summaries: [], failedSummaries: [], reprompts: 0 };
   private readonly modelSteps = new Map<string | undefined, ModelStep>();
-  /** Calls of one step share a trace id, and are observed in the order they were made. */
-  private readonly awaitingResult: ToolStep[] = [];
-  private readonly reprompted = new Set<string>();
-  /** An ORCHESTRATION step that has so far led to no call and no observation. */
-  private fruitless?: { traceId?: string };
+  private readonly toolSteps = new Map<string | undefined, { step: ToolStep; madeBy?: string }>();
+  private readonly reprompted = new Set<string | undefined>();
 
-  add({ trace, agentVersion }: TracePart): void {
-    this.timeline.agentVersion ??= agentVersion;
-    if (trace.preProcessingTrace) this.addStage("PRE_PROCESSING", trace.preProcessingTrace);
-    if (trace.orchestrationTrace) this.addStage("ORCHESTRATION", trace.orchestrationTrace);
-    if (trace.postProcessingTrace) this.addStage("POST_PROCESSING", trace.postProcessingTrace);
-  }
-
-  private addStage(stage: Stage, event: StageTrace): void {
-    const { modelInvocationInput: input, modelInvocationOutput: output, rationale } = event;
-    if (input) {
-      const step: ModelStep = {
-        kind: "model",
-        stage: isStage(input.type) ? input.type : stage,
-        model: input.foundationModel,
-        prompt: input.text ?? "",
-        parsed: {},
-        inputTokens: 0,
-        outputTokens: 0,
-        ms: 0,
-      };
-      if (step.stage === "ORCHESTRATION") {
-        // Bedrock's own parser reprompts without a trace: one step simply follows another.
-        if (this.fruitless) this.noteReprompt(this.fruitless.traceId);
-        this.fruitless = { traceId: input.traceId };
+  readonly add = (event: AgentEvent): void => {
+    const { timeline } = this;
+    const call = this.modelSteps.get(event.parent);
+    const note = (parsed?: object) => void Object.assign(call?.parsed ?? {}, parsed);
+    switch (event.type) {
+      case "agent":
+        timeline.agentVersion = event.version;
+        return;
+      case "modelCall": {
+        const { stage, model, prompt } = event;
+        const step: ModelStep = {
+          kind: "model",
+          stage,
+          model,
+          prompt,
+          parsed: {},
+          inputTokens: 0,
+          outputTokens: 0,
+          ms: 0,
+        };
+        this.modelSteps.set(event.id, step);
+        return void (stage === "MEMORY_SUMMARIZATION" ? timeline.summaries : timeline.steps).push(step);
       }
-      this.modelSteps.set(input.traceId, step);
-      this.timeline.steps.push(step);
+      case "modelResult": {
+        const { inputTokens, outputTokens } = event.usage;
+        Object.assign(call ?? {}, { rawOutput: event.output, inputTokens, outputTokens, ms: event.ms });
+        return note(event.parsed);
+      }
+      case "rationale":
+        return note({ rationale: event.text });
+      case "reprompt":
+        return this.noteReprompt(event.parent, event.message);
+      case "answer":
+        timeline.answer = { text: event.text, asksUser: event.asksUser };
+        return note({ [event.asksUser ? "question" : "answer"]: event.text });
+      case "toolCall": {
+        const made = { name: event.name, arguments: argumentsAsText(event.input) };
+        const step: ToolStep = { kind: event.kind, ...made, ms: 0 };
+        this.toolSteps.set(event.id, { step, madeBy: event.parent });
+        if (call) ((call.parsed.calls ??= []) as unknown[]).push(made);
+        return void timeline.steps.push(step);
+      }
+      case "toolResult": {
+        const { step, madeBy } = this.toolSteps.get(event.parent) ?? {};
+        if (event.status === "rejected") return this.noteReprompt(madeBy, event.output);
+        const result = event.passages ? JSON.stringify(event.passages) : event.output;
+        return void Object.assign(step ?? {}, { result, ms: event.ms });
+      }
+      case "summaryFailed":
+        return void timeline.failedSummaries.push(event.failure);
+      default:
+        return;
     }
-    const answered = output && this.modelSteps.get(output.traceId);
-    if (answered) {
-      answered.rawOutput = output.rawResponse?.content;
-      answered.inputTokens = output.metadata?.usage?.inputTokens ?? 0;
-      answered.outputTokens = output.metadata?.usage?.outputTokens ?? 0;
-      answered.ms = output.metadata?.totalTimeMs ?? 0;
-      this.noteParsed(output.traceId, output.parsedResponse);
-    }
-    if (rationale) this.noteParsed(rationale.traceId, { rationale: rationale.text });
-    if (event.invocationInput ?? event.observation) this.fruitless = undefined;
-    if (event.invocationInput) this.addCall(event.invocationInput);
-    if (event.observation) this.observe(event.observation);
-  }
-
-  private noteParsed(traceId: string | undefined, parsed: object | undefined): void {
-    Object.assign(this.modelSteps.get(traceId)?.parsed ?? {}, parsed);
-  }
-
-  private noteReprompt(traceId: string | undefined): void {
-    this.reprompted.add(traceId ?? String(this.timeline.steps.length));
-    this.timeline.reprompts = this.reprompted.size;
-  }
-
-  private addCall(input: InvocationInput): void {
-    const step = toolStep(input);
-    if (!step) return;
-    this.timeline.steps.push(step);
-    this.awaitingResult.push(step);
-    const parsed = this.modelSteps.get(input.traceId)?.parsed;
-    if (parsed) ((parsed.calls ??= []) as unknown[]).push({ name: step.name, arguments: step.arguments });
-  }
-
-  private observe(observation: Observation): void {
-    const { type, traceId, finalResponse, repromptResponse } = observation;
-    if (type === "FINISH" || type === "ASK_USER") {
-      const text = finalResponse?.text ?? "";
-      this.timeline.answer = { text, asksUser: type === "ASK_USER" };
-      this.noteParsed(traceId, type === "FINISH" ? { answer: text } : { question: text });
-    } else if (type === "REPROMPT") {
-      this.noteReprompt(traceId);
-      this.noteParsed(traceId, { reprompt: repromptResponse?.text });
-      if (repromptResponse?.source !== "PARSER") this.awaitingResult.shift();
-    } else if (type === "ACTION_GROUP" || type === "KNOWLEDGE_BASE") {
-      const step = this.awaitingResult.shift();
-      if (!step) return;
-      const { actionGroupInvocationOutput: tool, knowledgeBaseLookupOutput: lookup } = observation;
-      step.result = tool?.text ?? JSON.stringify(lookup?.retrievedReferences ?? []);
-      step.ms = (tool ?? lookup)?.metadata?.totalTimeMs ?? 0;
-    }
-  }
-}
-
-function toolStep(input: InvocationInput): ToolStep | undefined {
-  const { actionGroupInvocationInput: call, knowledgeBaseLookupInput: lookup } = input;
-  if (lookup) {
-    const name = lookup.knowledgeBaseId ?? "";
-    return { kind: "knowledgeBase", name, arguments: { query: lookup.text ?? "" }, ms: 0 };
-  }
-  if (!call) return undefined;
-  const parameters = [...(call.parameters ?? []), ...Object.values(call.requestBody?.content ?? {}).flat()];
-  return {
-    kind: "tool",
-    name: call.function ?? call.apiPath ?? "",
-    arguments: Object.fromEntries(parameters.map(({ name, value }) => [name, value])),
-    ms: 0,
   };
+
+  private noteReprompt(modelCall: string | undefined, reprompt: string | undefined): void {
+    this.timeline.reprompts = this.reprompted.add(modelCall).size;
+    if (reprompt !== undefined) Object.assign(this.modelSteps.get(modelCall)?.parsed ?? {}, { reprompt });
+  }
 }

@@ -1,5 +1,3 @@
-import type { TracePart } from "../../bedrock/trace";
-
 /** Who is asking, as verified at the front door. Neither the client nor the model can set it. */
 export interface Caller {
   id: string;
@@ -91,7 +89,3 @@ export interface TurnEnded {
 }
 
 export type TurnEnd = TurnReply | TurnPaused | TurnError | TurnEnded;
-
-/** The turn function streams these, one JSON text a line: traces as they happen, then one end.
- * An agent with approvals or client tools may also end in a `TurnPaused`. */
-export type TurnEvent = { type: "trace"; trace: TracePart } | TurnReply | TurnError | TurnEnded;

@@ -11,7 +11,9 @@ export interface ToolContext<Env extends string = string, Secret extends string 
   secrets: Record<Secret, string>;
   /** This turn's prompt session attributes: `user_time`, and what the `attributes` hook added. */
   attributes: Record<string, string>;
-  /** Aborts at the tool's time limit. Pass it to `fetch` and to SDK calls. */
+  /** The same for every attempt at one call. Give it to the system that you write to, so that it acts once. */
+  idempotencyKey: string;
+  /** Aborts at the tool's time limit, or the turn's if that comes first. Pass it to `fetch` and to SDK calls. */
   signal: AbortSignal;
 }
 

@@ -1,87 +1,87 @@
 import {
-  type ActionGroupEvent,
-  type FunctionResponse,
   MAX_RESPONSE_BYTES,
-} from "../../bedrock/action-group-wire";
-import { fromSessionAttributes } from "../session-attributes";
-import { argumentsOf } from "./arguments";
+  readToolEvent,
+  type ReceivedCall,
+  type ToolEvent,
+  toolEventResponse,
+} from "../classic/action-lambda";
+import type { ToolResponse } from "../loop/ports";
+import { unlessAborted } from "../protocol/abort";
+import { argumentsAsText, asText } from "../protocol/arguments";
 import { logFailure } from "./log";
-import { TOOL_ENV, type ToolOptions } from "./options";
+import { TOOL_ENV, type ToolOptions } from "./settings";
 
-/** Bedrock may leave out what is empty. */
-type ToolEvent = Pick<ActionGroupEvent, "actionGroup"> & Partial<ActionGroupEvent>;
-
-// These go back as ordinary results, so that the agent can explain. A FAILURE state would abort the turn.
 const FAILED = "The tool failed, so its result is unknown. Tell the user that it is unavailable.";
 const TIMED_OUT = "The tool took too long, so its result is unknown. Tell the user that it is unavailable.";
 const TOO_LARGE = `The tool's result is over the limit of ${MAX_RESPONSE_BYTES} bytes. Ask for less.`;
 
-/** Wraps a handler that takes and returns plain data in the action group's envelope. */
-export function createToolHandler(options: ToolOptions): (event: ToolEvent) => Promise<FunctionResponse> {
-  return async (event) => {
-    const timeout = new AbortController();
-    const seconds = Number(process.env[TOOL_ENV.timeoutSeconds]);
-    const timer = setTimeout(
-      () => timeout.abort(new Error(`It passed its limit of ${seconds} s.`)),
-      seconds * 1000,
-    );
-    const privateTexts = (event.parameters ?? []).map(({ value }) => value);
+/** Covers the difference between two functions' clocks, so that a handler is told before its turn has ended. */
+const CLOCK_MARGIN_MS = 50;
+
+/** A tool's Lambda, round a handler that takes and returns plain data. */
+export function createToolHandler(options: ToolOptions) {
+  return async (event: ToolEvent) => {
+    const call = readToolEvent(event, () => options.inputSchema);
+    const timeout = timeLimitOf(call);
+    const privateTexts = textsIn(call.input);
     try {
-      const work = call(options, event, timeout.signal, privateTexts);
-      const response = await Promise.race([work, rejectionOn(timeout.signal)]);
+      timeout.signal.throwIfAborted();
+      const result = await unlessAborted(handle(options, call, timeout.signal, privateTexts), timeout.signal);
+      const response = toolEventResponse(event, result);
       const bytes = Buffer.byteLength(JSON.stringify(response));
       if (bytes <= MAX_RESPONSE_BYTES) return response;
-      logFailure(
-        event.actionGroup,
-        `Its result has ${bytes} bytes, and the limit is ${MAX_RESPONSE_BYTES}.`,
-        [],
-      );
-      return respond(event, errorBody(TOO_LARGE));
-    } catch (error) {
-      logFailure(event.actionGroup, error, privateTexts);
-      return respond(event, errorBody(timeout.signal.aborted ? TIMED_OUT : FAILED));
+      logFailure(call.tool, `Its result has ${bytes} bytes, and the limit is ${MAX_RESPONSE_BYTES}.`, []);
+      return toolEventResponse(event, { status: "success", output: JSON.stringify({ error: TOO_LARGE }) });
+    } catch (cause) {
+      logFailure(call.tool, cause, privateTexts);
+      const error = timeout.signal.aborted ? TIMED_OUT : FAILED;
+      return toolEventResponse(event, { status: "unknown", output: JSON.stringify({ error }) });
     } finally {
-      clearTimeout(timer);
+      timeout.clear();
     }
   };
 }
 
 /** Adds the secrets that it reads to `privateTexts`. */
-async function call(options: ToolOptions, event: ToolEvent, signal: AbortSignal, privateTexts: string[]) {
-  const parsed = await options.parameters?.safeParseAsync(argumentsOf(event.parameters ?? []));
+async function handle(
+  options: ToolOptions,
+  call: ReceivedCall,
+  signal: AbortSignal,
+  privateTexts: string[],
+): Promise<ToolResponse> {
+  const parsed = await options.parameters?.safeParseAsync(call.input);
   if (parsed?.success === false) {
     const problems = parsed.error.issues
       .slice(0, 10)
       .map(({ path, message }) => `${path.join(".")}: ${message}`);
-    return respond(event, `The arguments do not fit. ${problems.join("; ")}`, "REPROMPT");
+    return { status: "rejected", output: `The arguments do not fit. ${problems.join("; ")}` };
   }
   const secrets = (await options.readSecrets?.(signal)) ?? {};
   privateTexts.push(...Object.values(secrets));
-  const result: unknown = await options.handler(parsed?.data ?? {}, {
-    ...fromSessionAttributes(event.sessionAttributes),
-    env: Object.fromEntries(options.environment.map((name) => [name, process.env[name] ?? ""])),
-    secrets,
-    attributes: event.promptSessionAttributes ?? {},
-    signal,
-  });
-  return respond(event, typeof result === "string" ? result : JSON.stringify(result ?? null));
+  const { caller, conversationId, attributes, idempotencyKey } = call;
+  const env = Object.fromEntries(options.environment.map((name) => [name, process.env[name] ?? ""]));
+  const context = { caller, conversationId, env, secrets, attributes, idempotencyKey, signal };
+  return { status: "success", output: asText((await options.handler(parsed?.data ?? {}, context)) ?? null) };
 }
 
-function rejectionOn(signal: AbortSignal): Promise<never> {
-  return new Promise((_, reject) => signal.addEventListener("abort", () => reject(signal.reason as Error)));
+/** The tool's own limit, or the end of the turn if that comes first. */
+function timeLimitOf({ turn }: ReceivedCall) {
+  const controller = new AbortController();
+  const seconds = Number(process.env[TOOL_ENV.timeoutSeconds]);
+  const left = (turn?.deadline ?? Infinity) - CLOCK_MARGIN_MS - Date.now();
+  const abort = () =>
+    controller.abort(
+      new Error(left < seconds * 1000 ? "Its turn ran out of time." : `It passed its limit of ${seconds} s.`),
+    );
+  const timer = setTimeout(abort, Math.max(0, Math.min(left, seconds * 1000)));
+  if (left <= 0) abort();
+  return { signal: controller.signal, clear: () => clearTimeout(timer) };
 }
 
-function errorBody(error: string): string {
-  return JSON.stringify({ error });
-}
-
-function respond(event: ToolEvent, body: string, responseState?: "REPROMPT"): FunctionResponse {
-  return {
-    messageVersion: "1.0",
-    response: {
-      actionGroup: event.actionGroup,
-      function: event.function ?? event.actionGroup,
-      functionResponse: { responseState, responseBody: { TEXT: { body } } },
-    },
-  };
+/** Each argument, and each value inside one. */
+function textsIn(input: object): string[] {
+  const inner = Object.values(input).flatMap((value: unknown) =>
+    typeof value === "object" && value ? textsIn(value) : [],
+  );
+  return [...Object.values(argumentsAsText({ ...input })), ...inner];
 }

@@ -1,5 +1,5 @@
 import { GetSecretValueCommand, SecretsManagerClient } from "@aws-sdk/client-secrets-manager";
-import { TOOL_ENV } from "./options";
+import { TOOL_ENV } from "./settings";
 
 /** How long a warm function may go on using a secret that has been rotated. */
 const CACHE_MS = 5 * 60_000;

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
-import type { AgentInput } from "../../bedrock/trace";
-import { toSessionAttributes, USER_TIME } from "../session-attributes";
-import type { AttributesHook } from "./options";
+import { type AgentInput, type Origin, toSessionAttributes, USER_TIME } from "../protocol/agent-input";
+import { asText } from "../protocol/arguments";
+import type { AttributesHook } from "./settings";
 import type { TurnRequest } from "../protocol/turn";
 import { userTime } from "./user-time";
 
@@ -11,8 +11,7 @@ export function idsOf({ caller, conversationId }: TurnRequest): { sessionId: str
 }
 
 export async function messageInput(
-  request: TurnRequest,
-  inputText: string,
+  request: TurnRequest & Origin,
   hook?: AttributesHook,
 ): Promise<AgentInput> {
   const { caller, conversationId, timeZone = "UTC", now } = request;
@@ -21,10 +20,10 @@ export async function messageInput(
   const added: Record<string, unknown> = { ...(await hook?.({ caller, conversationId, timeZone })) };
   const texts = Object.entries(added)
     .filter(([, value]) => value !== undefined && value !== null)
-    .map(([name, value]) => [name, typeof value === "string" ? value : JSON.stringify(value)] as const);
+    .map(([name, value]) => [name, asText(value)] as const);
   return {
     ...idsOf(request),
-    inputText,
+    inputText: request.message ?? "",
     sessionAttributes,
     promptSessionAttributes: {
       ...Object.fromEntries(texts),

@@ -1,37 +1,52 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { DynamoDBClient } from "@aws-sdk/client-dynamodb";
 import type { Definition } from "../../bedrock/definition";
+import type { Invoke } from "../classic/lambda-call";
+import { lambdaPorts } from "../classic/loop-ports";
+import { traceWriter } from "../classic/trace-writer";
 import { checkContract } from "../contract/check";
-import { awsPorts } from "../loop/aws-ports";
-import { runLoop } from "../loop/loop";
+import type { Loop } from "../loop/context";
+import { endConversation, runLoop } from "../loop/loop";
 import type { Ports } from "../loop/ports";
-import { createDynamoStore } from "../loop/store/dynamo-store";
-import { createTurnHandler, requiredEnv, type TurnHandler } from "./handler";
-import { type ConverseTurnOptions, DEFINITION_FILE, TURN_ENV } from "./options";
-import type { Source } from "./turn";
+import { createDynamoStore, QUICK_CALLS } from "../store/dynamo-store";
+import { bedrockPorts, lambdaInvoker } from "./aws-ports";
+import { createTurnHandler, readDefinition, requiredEnv, type TurnHandler } from "./handler";
+import type { RunningTurn, Runtime } from "./runtime";
+import { type ConverseTurnOptions, TURN_ENV } from "./settings";
+
+export type Services = Omit<Ports, "parser" | "tool"> & { invoke: Invoke };
 
 /** The turn function of an agent on the Converse API. */
 export function createConverseTurnHandler(options: ConverseTurnOptions): TurnHandler {
-  const definition = JSON.parse(readFileSync(join(__dirname, DEFINITION_FILE), "utf8")) as Definition;
-  const store = createDynamoStore(new DynamoDBClient(), requiredEnv(TURN_ENV.table));
-  return createTurnHandler(converseSource(definition, { ...awsPorts(), store }, options), options);
+  const store = createDynamoStore(new DynamoDBClient(QUICK_CALLS), requiredEnv(TURN_ENV.table));
+  const services = { ...bedrockPorts(), invoke: lambdaInvoker(), store };
+  return createTurnHandler(converseRuntime(readDefinition(), services, options), options);
 }
 
-export function converseSource(definition: Definition, ports: Ports, options: ConverseTurnOptions): Source {
+export function converseRuntime(
+  definition: Definition,
+  services: Services,
+  options: ConverseTurnOptions,
+): Runtime {
   const { contract, limits, historyDays, formatterRetry } = options;
   // The function holds the prompts, so its version is the agent's.
-  const agent = {
-    id: "CONVERSE",
-    alias: "CONVERSE",
-    version: process.env.AWS_LAMBDA_FUNCTION_VERSION ?? "$LATEST",
-  };
+  const version = process.env.AWS_LAMBDA_FUNCTION_VERSION ?? "$LATEST";
+  const agent = { name: definition.agentName, id: "CONVERSE", alias: "CONVERSE", version };
+  const ports = { ...services, ...lambdaPorts(services.invoke, definition, agent) };
   // The review hook is left out: it must see only the reply that is sent, and only once.
-  const formatFeedback =
+  const formatFeedback: Loop["formatFeedback"] =
     contract && formatterRetry
-      ? async (output: string) =>
-          (await checkContract({ ...contract, review: undefined }, output, { limits })).feedback
+      ? async (output, answer) =>
+          (await checkContract({ ...contract, review: undefined }, output, { limits, answer })).feedback
       : undefined;
-  return (input, turn) =>
-    runLoop(definition, input, ports, { ...turn, agent, limits, historyDays, formatFeedback });
+
+  function loopFor({ emit, signal }: RunningTurn): Loop {
+    emit({ type: "agent", version });
+    return { definition, ports, limits, historyDays, formatFeedback, emit, signal };
+  }
+
+  return {
+    answer: (input, turn) => runLoop(loopFor(turn), input),
+    endConversation: (input, turn) => endConversation(loopFor(turn), input),
+    tracer: (sessionId, onTrace) => traceWriter(definition, agent, sessionId, onTrace),
+  };
 }

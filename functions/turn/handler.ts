@@ -1,9 +1,13 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import type { Writable } from "node:stream";
+import type { Definition } from "../../bedrock/definition";
 import { logEntry } from "./log";
 import { publishMetrics } from "./metrics";
-import type { TurnOptions } from "./options";
-import type { TurnEnd, TurnEvent } from "../protocol/turn";
-import { runTurn, type Source } from "./turn";
+import type { OutputLine } from "./output-reader";
+import type { Runtime } from "./runtime";
+import { DEFINITION_FILE, type TurnOptions } from "./settings";
+import { runTurn } from "./turn";
 
 export type TurnHandler = (
   event: unknown,
@@ -15,10 +19,13 @@ export type TurnHandler = (
 declare const awslambda: { streamifyResponse: (handler: TurnHandler) => TurnHandler };
 
 /** The Lambda that both runtimes share. It streams a turn's events, one JSON text a line. */
-export function createTurnHandler(source: Source, options: TurnOptions): TurnHandler {
+export function createTurnHandler(runtime: Runtime, options: TurnOptions): TurnHandler {
   return awslambda.streamifyResponse(async (event, stream, context) => {
-    const send = (each: TurnEvent | TurnEnd) => stream.write(`${JSON.stringify(each)}\n`);
-    const record = await runTurn(event, source, options, (trace) => send({ type: "trace", trace }));
+    const send = (line: OutputLine) => void stream.write(`${JSON.stringify(line)}\n`);
+    const record = await runTurn(event, runtime, options, {
+      onEvent: (each) => send({ type: "event", event: each }),
+      onTrace: (trace) => send({ type: "trace", trace }),
+    });
     send(record.end);
     try {
       // Not console.log: Lambda would put its own fields round the JSON.
@@ -37,4 +44,8 @@ export function requiredEnv(name: string): string {
   const value = process.env[name];
   if (!value) throw new Error(`The turn function needs the environment variable ${name}.`);
   return value;
+}
+
+export function readDefinition(): Definition {
+  return JSON.parse(readFileSync(join(__dirname, DEFINITION_FILE), "utf8")) as Definition;
 }

@@ -1,25 +1,15 @@
-import { DependencyFailed } from "../loop/errors";
+import type { Failure } from "../protocol/events";
+import { failureOf } from "../protocol/failure";
 import { idsOf } from "./agent-input";
-import type { TurnOptions } from "./options";
+import type { TurnOptions } from "./settings";
 import type { Step } from "../protocol/timeline";
 import type { TurnRecord } from "./turn";
 
-/** Errors whose messages are about the deployment. Any other may quote a user, a model or a tool. */
-const QUOTES_NOBODY = new Set([
-  "AccessDeniedException",
-  "ResourceNotFoundException",
-  "ThrottlingException",
-  "ServiceQuotaExceededException",
-  "TimeoutError",
-  "ContractError",
-  "NewerStoredFormat",
-]);
-
 /** A turn as one log entry. Unless `logText` is set, it holds nothing that a user, model or tool wrote. */
 export function logEntry({ agentName, logText }: TurnOptions, record: TurnRecord): Record<string, unknown> {
-  const { request, end, timeline, summaries, error, ms } = record;
+  const { request, end, timeline, error, ms } = record;
   const reply = end.type === "reply" ? end : undefined;
-  const failedSummaries = summaries.flatMap((each) => ("error" in each ? describe(each.error, logText) : []));
+  const failedSummaries = timeline.failedSummaries.map((each) => describe(each, logText));
   const troubled = error !== undefined || failedSummaries.length > 0 || reply?.outcome === "fallback";
   return {
     level: end.type === "error" && request ? "ERROR" : troubled ? "WARN" : "INFO",
@@ -29,7 +19,7 @@ export function logEntry({ agentName, logText }: TurnOptions, record: TurnRecord
     session: request && idsOf(request).sessionId,
     result: end.type === "error" ? end.code : (reply?.outcome ?? end.type),
     reasons: end.type === "error" && !request ? [end.message] : reply?.reasons,
-    error: error === undefined ? undefined : describe(error, logText),
+    error: error === undefined ? undefined : describe(failureOf(error), logText),
     failedSummaries: failedSummaries.length > 0 ? failedSummaries : undefined,
     reprompts: timeline.reprompts,
     steps: timeline.steps.map((step) => stepEntry(step, logText)),
@@ -50,8 +40,6 @@ function stepEntry(step: Step, logText: boolean): Record<string, unknown> {
   return { stage, inputTokens, outputTokens, ms, ...(logText && { rawOutput }) };
 }
 
-function describe(error: unknown, logText: boolean): { name: string; message?: string } {
-  if (!(error instanceof Error)) return { name: "Error", message: logText ? String(error) : undefined };
-  if (logText || QUOTES_NOBODY.has(error.name)) return { name: error.name, message: error.message };
-  return { name: error.name, message: error instanceof DependencyFailed ? error.summary : undefined };
+function describe({ name, message, loggable }: Failure, logText: boolean) {
+  return { name, message: logText ? message : loggable };
 }

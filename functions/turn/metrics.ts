@@ -1,10 +1,7 @@
 import { Metrics, MetricUnit } from "@aws-lambda-powertools/metrics";
-import { STAGES } from "../../bedrock/stages";
 import { DIMENSIONS, METRIC_NAMESPACE, METRICS, OUTCOME_METRICS } from "../protocol/metric-names";
 import type { ModelStep } from "../protocol/timeline";
 import type { TurnRecord } from "./turn";
-
-type Spent = Pick<ModelStep, "stage" | "inputTokens" | "outputTokens" | "ms">;
 
 /** CloudWatch bills each name as a metric, so a hook that makes names up must not add them without end. */
 const MAX_COUNTS = 20;
@@ -25,7 +22,10 @@ export function publishMetrics(agentName: string, record: TurnRecord): void {
     metrics.publishStoredMetrics();
   };
 
-  const spent = modelCalls(record);
+  const spent = [
+    ...record.timeline.steps.filter((step) => step.kind === "model"),
+    ...record.timeline.summaries,
+  ];
   const isTurn = record.request.message !== undefined;
   publish({ ...tokens(spent), ...(isTurn && turnMeasures(record)) });
   for (const stage of new Set(spent.map((each) => each.stage))) {
@@ -52,20 +52,13 @@ function turnMeasures({ end, timeline, ms }: TurnRecord): Record<string, number>
   };
 }
 
-function modelCalls({ timeline, summaries }: TurnRecord): Spent[] {
-  return [
-    ...timeline.steps.filter((step) => step.kind === "model"),
-    ...summaries.flatMap((summary) => ("error" in summary ? [] : { ...summary, stage: STAGES.memory })),
-  ];
-}
-
-function tokens(calls: readonly Spent[]): Record<string, number> {
+function tokens(calls: readonly ModelStep[]): Record<string, number> {
   return {
     [METRICS.inputTokens]: total(calls, "inputTokens"),
     [METRICS.outputTokens]: total(calls, "outputTokens"),
   };
 }
 
-function total(calls: readonly Spent[], field: Exclude<keyof Spent, "stage">): number {
+function total(calls: readonly ModelStep[], field: "inputTokens" | "outputTokens" | "ms"): number {
   return calls.reduce((sum, call) => sum + call[field], 0);
 }

@@ -11,6 +11,7 @@ const schema = z.object({
   caller: z.object({ id, claims: z.record(z.string(), z.string()).default({}) }),
   conversationId: id,
   message: z.string().optional(),
+  report: z.array(z.enum(["events", "traces"])).optional(),
   endConversation: z.boolean().optional(),
   timeZone: z.string().refine(isTimeZone).optional(),
   now: z
@@ -23,6 +24,7 @@ const EXPECTED: Partial<Record<keyof TurnRequest, string>> = {
   caller: `an object with an id of 1 to ${MAX_ID_LENGTH} characters, and claims that are text`,
   conversationId: `1 to ${MAX_ID_LENGTH} characters`,
   message: "text",
+  report: 'a list of "events" and "traces"',
   endConversation: "true or false",
   timeZone: "an IANA name, such as Europe/Paris",
   now: "an ISO time, such as 2026-03-01T09:00:00Z",

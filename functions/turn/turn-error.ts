@@ -24,7 +24,9 @@ export class TimeLimitPassed extends Error {
 
 /** Sorts any failure into what a caller may be told and what only the developer may. */
 export function turnError(cause: unknown): TurnError {
-  const code = (cause instanceof Error ? CODES[cause.name] : undefined) ?? "failed";
+  // The SDK names a broken connection TimeoutError too, and only such a one has a system code.
+  const isBroken = cause instanceof Error && "code" in cause && /^E(CONN|PIPE)/.test(String(cause.code));
+  const code = (cause instanceof Error && !isBroken ? CODES[cause.name] : undefined) ?? "failed";
   const message = cause instanceof TimeLimitPassed ? `${cause.message} Try again.` : MESSAGES[code];
   return { type: "error", code, message, detail: String(cause) };
 }

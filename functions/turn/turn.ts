@@ -1,20 +1,16 @@
-import type { AgentEvent, AgentInput, TracePart } from "../../bedrock/trace";
-import type { SummaryReport } from "../loop/options";
-import { endingInput, messageInput } from "./agent-input";
-import { Deadline } from "./deadline";
-import { turnError } from "./turn-error";
-import type { TurnOptions } from "./options";
+import { randomUUID } from "node:crypto";
+import type { OnTrace } from "../classic/trace-line";
+import { unlessAborted } from "../protocol/abort";
+import { eventsOf, type OnEvent } from "../protocol/events";
+import { failureOf } from "../protocol/failure";
+import { type Timeline, TimelineBuilder } from "../protocol/timeline";
 import type { TurnEnd, TurnRequest } from "../protocol/turn";
+import { endingInput, idsOf, messageInput } from "./agent-input";
 import { replyTo } from "./reply";
 import { readRequest } from "./request";
-import type { Timeline } from "../protocol/timeline";
-import { Watch } from "./watch";
-
-/** Where a turn's events come from: InvokeAgent, or the loop. */
-export type Source = (
-  input: AgentInput,
-  turn: { signal: AbortSignal; onSummary: (summary: SummaryReport) => void },
-) => AsyncIterable<AgentEvent>;
+import type { Runtime } from "./runtime";
+import type { TurnOptions } from "./settings";
+import { TimeLimitPassed, turnError } from "./turn-error";
 
 /** What there is to know of a turn once it is over. Metrics and the log are made from it. */
 export interface TurnRecord {
@@ -22,61 +18,74 @@ export interface TurnRecord {
   request?: TurnRequest;
   end: TurnEnd;
   timeline: Timeline;
-  summaries: SummaryReport[];
-  /** What made the turn fail, or else what failed once it had its reply. */
+  /** What made the turn fail, or else what failed once it had its answer. */
   error?: unknown;
   ms: number;
 }
 
-/** Runs one turn. It never rejects: what the model causes is a fallback, and any other failure an error event. */
+/** Past its time limit, a runtime has this long to store what it has done. */
+const WIND_UP_MS = 5000;
+
+/** Runs one turn. It never rejects: what the model causes is a fallback, and any other failure an error. */
 export async function runTurn(
   event: unknown,
-  source: Source,
+  runtime: Runtime,
   options: TurnOptions,
-  onTrace: (trace: TracePart) => void,
+  out: { onEvent?: OnEvent; onTrace?: OnTrace } = {},
 ): Promise<TurnRecord> {
   const started = Date.now();
-  const watch = new Watch(options.limits);
-  const summaries: SummaryReport[] = [];
-  const record = (rest: Pick<TurnRecord, "request" | "end" | "error">): TurnRecord => ({
-    ...rest,
-    timeline: watch.timeline,
-    summaries,
-    ms: Date.now() - started,
-  });
-
+  const { timeline, add } = new TimelineBuilder();
   const read = readRequest(event, options.limits);
   if ("problem" in read)
-    return record({ end: { type: "error", code: "invalid_request", message: read.problem } });
-  const { request } = read;
+    return { end: { type: "error", code: "invalid_request", message: read.problem }, timeline, ms: 0 };
 
-  const deadline = new Deadline(options.limits.seconds);
-  const { signal } = deadline;
-  const follow = async (input: AgentInput, see: (event: AgentEvent) => "stop" | undefined) => {
-    for await (const each of source(input, { signal, onSummary: (summary) => summaries.push(summary) })) {
-      signal.throwIfAborted();
-      if (see(each) === "stop") break;
-    }
-  };
-  const see = (each: AgentEvent) => {
-    watch.add(each);
-    if (watch.overrun) return "stop";
-    if ("trace" in each) onTrace(each.trace);
-    return undefined;
-  };
+  const { request } = read;
+  const { report = ["traces"] } = request;
+  const onTrace = report.includes("traces") ? out.onTrace : undefined;
+  const listeners = [
+    add,
+    report.includes("events") ? out.onEvent : undefined,
+    onTrace && runtime.tracer?.(idsOf(request).sessionId, onTrace),
+  ];
+  const id = randomUUID();
+  const emit = eventsOf(id, (each) => listeners.forEach((listener) => listener?.(each)));
+  const { seconds } = options.limits;
+  const [limit, lastResort] = [timeLimit(seconds), timeLimit(seconds, WIND_UP_MS)];
+  const turn = { emit, onTrace, signal: limit.signal };
 
   let end: TurnEnd | undefined;
+  let error: unknown;
   try {
     if (request.message !== undefined) {
-      const input = await deadline.within(messageInput(request, request.message, options.attributes));
-      await deadline.within(follow(input, see));
-      end = await replyTo(watch, options, { caller: request.caller, signal });
+      const origin = { ...request, turn: { id, deadline: started + seconds * 1000 } };
+      const input = await unlessAborted(messageInput(origin, options.attributes), limit.signal);
+      const ending = await unlessAborted(runtime.answer(input, turn), lastResort.signal);
+      if ("cause" in ending) error = ending.cause;
+      end = await replyTo(ending, options, { caller: request.caller, signal: limit.signal });
     }
-    if (request.endConversation) await deadline.within(follow(endingInput(request), () => undefined));
-    return record({ request, end: end ?? { type: "ended" } });
-  } catch (error) {
-    return record({ request, end: end ?? turnError(error), error });
-  } finally {
-    deadline.close();
+    if (request.endConversation)
+      await unlessAborted(runtime.endConversation(endingInput(request), turn), limit.signal);
+  } catch (cause) {
+    error = cause;
+    end ??= turnError(cause);
   }
+  emit({ type: "end", failure: end?.type === "error" ? failureOf(error) : undefined });
+  listeners.length = 0;
+  for (const each of [limit, lastResort]) each.close();
+  return { request, end: end ?? { type: "ended" }, timeline, error, ms: Date.now() - started };
 }
+
+function timeLimit(seconds: number, extraMs = 0) {
+  const controller = new AbortController();
+  const timer = setTimeout(() => controller.abort(new TimeLimitPassed(seconds)), seconds * 1000 + extraMs);
+  return {
+    signal: controller.signal,
+    /** Also drops any request that is still open, as InvokeAgent's is when a turn is stopped. */
+    close() {
+      clearTimeout(timer);
+      controller.abort(OVER);
+    },
+  };
+}
+
+const OVER = new Error("The turn is over.");

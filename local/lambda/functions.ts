@@ -68,9 +68,11 @@ export class Functions {
     const called = parseFunctionName(reference);
     const event = tryParseJson(payload);
     const fn = this.own.get(called.name);
-    const { tools, lambdas } = this.context.stubs();
+    const { lambdas } = this.context.stubs();
     const stub =
-      toolStubFor(event, tools) ?? entryOf(lambdas, called.name) ?? (fn && entryOf(lambdas, fn.name));
+      toolStubFor(event, this.context, fn) ??
+      entryOf(lambdas, called.name) ??
+      (fn && entryOf(lambdas, fn.name));
     if (stub) return runStub(() => stub(event), onOutput);
     if (!fn) throw this.needsStub(called.name, event, "it is not in the stack");
     this.requireQualifier(fn, called);

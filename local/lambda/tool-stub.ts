@@ -1,7 +1,12 @@
-import type { ActionGroupEvent, Parameter } from "../../bedrock/action-group-wire";
-import { isRecord, tryParseJson } from "../../bedrock/json";
-import { fromSessionAttributes } from "../../functions/session-attributes";
-import { entryOf, type Stubs } from "../setup";
+import type { ActionGroupEvent } from "../../bedrock/action-group-wire";
+import { isRecord } from "../../bedrock/json";
+import { COMPONENT_TYPES } from "../../bedrock/resource-types";
+import type { JsonSchema } from "../../bedrock/tools";
+import { readToolEvent } from "../../functions/classic/action-lambda";
+import { asText } from "../../functions/protocol/arguments";
+import type { Context } from "../context";
+import { ofType, type Resource } from "../resource";
+import { entryOf } from "../setup";
 
 /** The name by which a stub takes this call's place. Undefined when the event is no tool call. */
 export function toolNameOf(event: unknown): string | undefined {
@@ -10,26 +15,34 @@ export function toolNameOf(event: unknown): string | undefined {
   return name ?? `${httpMethod} ${apiPath}`;
 }
 
-/** The stub for this tool call, as the handler of an action group's Lambda. */
-export function toolStubFor(event: unknown, tools: Stubs["tools"]): (() => Promise<unknown>) | undefined {
+/** The stub for this tool call, as the handler of an action group's Lambda. `fn` is the Lambda that it stands for. */
+export function toolStubFor(
+  event: unknown,
+  { stack, stubs }: Context,
+  fn?: Resource,
+): (() => Promise<unknown>) | undefined {
   const name = toolNameOf(event);
-  const stub = name === undefined ? undefined : entryOf(tools, name);
+  const stub = name === undefined ? undefined : entryOf(stubs().tools, name);
   if (!stub) return undefined;
   const call = event as ActionGroupEvent;
   return async () => {
-    const fields = Object.values(call.requestBody?.content ?? {}).flatMap(({ properties }) => properties);
-    const args = Object.fromEntries([...call.parameters, ...fields].map((each) => [each.name, typed(each)]));
-    const context = {
-      ...fromSessionAttributes(call.sessionAttributes),
-      attributes: call.promptSessionAttributes,
-    };
-    const result = await stub(args, context);
-    return envelope(call, typeof result === "string" ? result : JSON.stringify(result ?? null));
+    const component = ofType(stack.resources, COMPONENT_TYPES.toolFunction).find(
+      ({ urn }) => urn === fn?.parent,
+    );
+    const { input, caller, conversationId, attributes, idempotencyKey } = readToolEvent(call, (tool) =>
+      schemaIn(component, tool),
+    );
+    return envelope(
+      call,
+      asText((await stub(input, { caller, conversationId, attributes, idempotencyKey })) ?? null),
+    );
   };
 }
 
-function typed({ type, value }: Parameter): unknown {
-  return type === "string" ? value : (tryParseJson(value) ?? value);
+function schemaIn(toolFunction: Resource | undefined, tool: string): JsonSchema | undefined {
+  const tools = (toolFunction?.props.tools ?? []) as { name: string; inputSchema: string }[];
+  const text = tools.find(({ name }) => name === tool)?.inputSchema;
+  return text === undefined ? undefined : (JSON.parse(text) as JsonSchema);
 }
 
 function envelope({ actionGroup, function: name, apiPath, httpMethod }: ActionGroupEvent, body: string) {

@@ -1,8 +1,9 @@
 import type { Definition } from "../../bedrock/definition";
-import type { AgentEvent, AgentInput } from "../../bedrock/trace";
-import { runLoop } from "../../functions/loop/loop";
-import type { Ports } from "../../functions/loop/ports";
-import { createMemoryStore } from "../../functions/loop/store/memory-store";
+import type { StreamEvent } from "../../bedrock/trace";
+import type { Invoke } from "../../functions/classic/lambda-call";
+import { lambdaPorts } from "../../functions/classic/loop-ports";
+import type { AgentInput } from "../../functions/protocol/agent-input";
+import type { RecordStore } from "../../functions/store/record-store";
 import { PINNED, type Context } from "../context";
 import { messageOf } from "../errors";
 import { roleName, type Principal } from "../iam/iam";
@@ -10,9 +11,11 @@ import { parseFunctionName } from "../lambda/function-name";
 import type { Functions } from "../lambda/functions";
 import { AWS_TYPES, ofType, type Resource } from "../resource";
 import { entryOf, SETUP_FILE } from "../setup";
+import { standInForClassic } from "./agent-stand-in";
 import type { Bedrock } from "./bedrock";
-import { definitionOf, versionBehind } from "./classic-definition";
+import { definitionOf, hasCodeInterpreter, versionBehind } from "./classic-definition";
 import { ServiceError } from "./errors";
+import { createMemoryStore } from "./memory-store";
 
 export interface AgentAddress {
   id: string;
@@ -24,7 +27,7 @@ export type InvokeAgent = (
   agent: AgentAddress,
   input: AgentInput,
   signal: AbortSignal,
-) => AsyncIterable<AgentEvent>;
+) => AsyncIterable<StreamEvent>;
 
 /** Bedrock Agents: our loop runs the stack's agents, and stubs answer for the others. */
 export function classicAgents(
@@ -32,7 +35,7 @@ export function classicAgents(
   functions: Functions,
   bedrockFor: (principal: Principal) => Bedrock,
 ): InvokeAgent {
-  const deployed = new Map<Resource, { definition: Definition; ports: Ports }>();
+  const deployed = new Map<Resource, { definition: Definition; invoke: Invoke; store: RecordStore }>();
   const needsStub = (id: unknown, reason: string) =>
     cannotRun(
       "ResourceNotFoundException",
@@ -50,24 +53,18 @@ export function classicAgents(
 
   function deploy(agent: Resource) {
     const definition = read(agent);
-    if (
-      definition.actionGroups.some((group) => group.parentActionGroupSignature === "AMAZON.CodeInterpreter")
-    ) {
+    if (hasCodeInterpreter(resources, agent)) {
       note("The code interpreter was not offered to the model: it runs only on AWS.");
     }
-    const invoke: Ports["invoke"] = async (arn, event) => {
+    const invoke: Invoke = async (arn, event) => {
       const called = parseFunctionName(arn);
       if (functions.isInStack(called))
         iam.authorizeService("bedrock.amazonaws.com", String(agent.outputs.agentArn), called);
       return functions.invoke(arn, event);
     };
-    const ports = {
-      ...bedrockFor(roleName(agent.props.agentResourceRoleArn)),
-      invoke,
-      store: createMemoryStore(),
-    };
-    deployed.set(agent, { definition, ports });
-    return { definition, ports };
+    const parts = { definition, invoke, store: createMemoryStore() };
+    deployed.set(agent, parts);
+    return parts;
   }
 
   return async function* (address, input, signal) {
@@ -83,7 +80,10 @@ export function classicAgents(
     if (!version)
       throw new ServiceError("ResourceNotFoundException", `The agent ${id} has no alias ${alias}.`);
     if (version.isPinned) note(PINNED);
-    const { definition, ports } = deployed.get(agent) ?? deploy(agent);
-    yield* runLoop(definition, input, ports, { agent: { ...address, version: version.name }, signal });
+    const { definition, invoke, store } = deployed.get(agent) ?? deploy(agent);
+    const identity = { ...address, name: definition.agentName, version: version.name };
+    const bedrock = bedrockFor(roleName(agent.props.agentResourceRoleArn));
+    const ports = { ...bedrock, ...lambdaPorts(invoke, definition, identity), store };
+    yield* standInForClassic({ definition, agent: identity, ports }, input, signal);
   };
 }

@@ -1,6 +1,7 @@
 import { parse } from "yaml";
 import * as z from "zod";
-import { DRAFT_ALIAS_ID, PARAMETER_TYPES, type ActionGroup, type Definition } from "../../bedrock/definition";
+import { type ActionGroup, PARAMETER_TYPES, toolsOf } from "../../bedrock/action-groups";
+import { DRAFT_ALIAS_ID, type Definition } from "../../bedrock/definition";
 import { tryParseJson } from "../../bedrock/json";
 import { STAGES } from "../../bedrock/stages";
 import { firstIssue } from "../errors";
@@ -101,6 +102,13 @@ function partsOf(resources: readonly Resource[], agent: Resource, type: string):
   return ofType(resources, type).filter(({ props }) => props.agentId === agent.outputs.agentId);
 }
 
+export function hasCodeInterpreter(resources: readonly Resource[], agent: Resource): boolean {
+  return partsOf(resources, agent, AWS_TYPES.actionGroup).some(
+    ({ props }) =>
+      props.parentActionGroupSignature === "AMAZON.CodeInterpreter" && props.actionGroupState !== "DISABLED",
+  );
+}
+
 /** The version behind an alias, or undefined when the agent has no such alias. */
 export function versionBehind(resources: readonly Resource[], agent: Resource, aliasId: string) {
   if (aliasId === DRAFT_ALIAS_ID) return { name: "DRAFT", isPinned: false };
@@ -130,16 +138,18 @@ export function definitionOf(resources: readonly Resource[], agent: Resource): D
   }
   const enabled = (type: string, state: string) =>
     partsOf(resources, agent, type).filter(({ props }) => props[state] !== "DISABLED");
+  const groups = enabled(AWS_TYPES.actionGroup, "actionGroupState").map((group) => read(groupSchema, group));
+  const knowledgeBases = enabled(AWS_TYPES.knowledgeBaseAssociation, "knowledgeBaseState").map(
+    (association) => read(knowledgeBaseSchema, association),
+  );
   return {
     ...basics,
     promptOverrideConfiguration: {
       overrideLambda: overrides?.overrideLambda || undefined,
       promptConfigurations,
     },
-    actionGroups: enabled(AWS_TYPES.actionGroup, "actionGroupState").map((group) => read(groupSchema, group)),
-    knowledgeBases: enabled(AWS_TYPES.knowledgeBaseAssociation, "knowledgeBaseState").map((association) =>
-      read(knowledgeBaseSchema, association),
-    ),
+    tools: toolsOf(groups, knowledgeBases),
+    knowledgeBases,
     guardrailConfiguration: guardrailConfigurations,
     memoryConfiguration: memory && {
       storageDays: memory.storageDays,

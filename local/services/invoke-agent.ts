@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { AgentEvent } from "../../bedrock/trace";
+import type { StreamEvent } from "../../bedrock/trace";
 import { localArn } from "../account";
 import type { Context } from "../context";
 import type { Route } from "../deployment-types";
@@ -62,7 +62,7 @@ async function started<T>(events: AsyncIterable<T>): Promise<AsyncIterable<T>> {
   })();
 }
 
-async function* frames(events: AsyncIterable<AgentEvent>, withTraces: boolean): AsyncIterable<Uint8Array> {
+async function* frames(events: AsyncIterable<StreamEvent>, withTraces: boolean): AsyncIterable<Uint8Array> {
   try {
     for await (const event of events) {
       if ("chunk" in event) {

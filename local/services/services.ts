@@ -14,8 +14,9 @@ import { lambdaRoutes } from "./lambda";
 import { secretsRoute } from "./secrets";
 
 /** The parts of AWS that run on this machine. */
-export function serviceRoutes(context: Context, functions: Functions, model: Model): Route[] {
-  const bedrock = (principal: Principal) => bedrockFor(context, model, principal);
+export function serviceRoutes(context: Context, functions: Functions, modelNow: () => Model): Route[] {
+  // A turn that was stopped may run on for a moment, and must not speak with the next turn's model.
+  const bedrock = (principal: Principal) => bedrockFor(context, modelNow(), principal);
   return [
     ...lambdaRoutes(context, functions),
     ...bedrockRoutes(bedrock),

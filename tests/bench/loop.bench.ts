@@ -1,5 +1,5 @@
-import type { Ports } from "../../functions/loop/ports";
-import { createMemoryStore } from "../../functions/loop/store/memory-store";
+import type { Services as Ports } from "../../functions/turn/converse";
+import { createMemoryStore } from "../../local/services/memory-store";
 import { agent, finds, says, stage, toolResponse } from "../functions/loop/fixture";
 import { REPLY, turn } from "../functions/turn/fixture";
 import type { Measure } from "./run";

@@ -1,13 +1,16 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { ActionGroup } from "../../bedrock/definition";
+import type { ActionGroup } from "../../bedrock/action-groups";
 import { decodeOutput } from "../../functions/parser/output";
-import { timelineOf } from "../../functions/protocol/timeline";
+import { lambdaPorts } from "../../functions/classic/loop-ports";
+import { classicRuntime } from "../../functions/turn/classic";
+import { standInForClassic } from "../../local/services/agent-stand-in";
 import { runTurn } from "../../functions/turn/turn";
 import {
   agent,
-  ask,
+  IDENTITY,
+  inputOf,
   calls,
   GUARDED,
   outline,
@@ -17,6 +20,7 @@ import {
   toolResponse,
 } from "../functions/loop/fixture";
 import { REQUEST, turnOptions } from "../functions/turn/fixture";
+import { timelineOfTraces } from "../support/traces";
 import { corpusFolder } from "./folder";
 
 const folder = join(corpusFolder(), "traces");
@@ -76,10 +80,12 @@ function replay({ request, events }: any, before: ReturnType<typeof calls>[] = [
   const definition = agent(stages, { actionGroups, knowledgeBases, foundationModel: "recorded", ...guarded });
   return {
     ports,
-    run: () =>
-      ask(definition, ports, request.inputText, {
-        agent: { id: "A", alias: "B", version: "1", aliasArn: "arn" },
-      }),
+    async run() {
+      const parts = { definition, agent: IDENTITY, ports: { ...ports, ...lambdaPorts(ports.invoke, definition, IDENTITY) } };
+      const events: any[] = [];
+      for await (const event of standInForClassic(parts, inputOf(request.inputText))) events.push(JSON.parse(JSON.stringify(event)));
+      return { ...events.at(-1).chunk, events };
+    },
   };
 }
 
@@ -139,7 +145,7 @@ describe("recorded InvokeAgent streams", () => {
 
   it("shows the reprompts of Bedrock's own parser, which have no event", () => {
     const reprompts = (file: string) =>
-      timelineOf(read(file).events.flatMap(({ trace }) => trace ?? [])).reprompts;
+      timelineOfTraces(read(file).events.flatMap(({ trace }) => trace ?? [])).reprompts;
     const files = [
       "claude35-tool-call.json",
       "claude3-all-three-stages.json",
@@ -157,12 +163,8 @@ describe("recorded InvokeAgent streams", () => {
           if (chunk) yield { chunk: { text: chunk.textDecoded, attribution: chunk.attribution } };
         }
       }
-      const { end, timeline }: any = await runTurn(
-        REQUEST,
-        source,
-        turnOptions({ contract: undefined, limits: { reprompts: 4 } }),
-        () => {},
-      );
+      const options = turnOptions({ contract: undefined, limits: { reprompts: 4 } });
+      const { end, timeline }: any = await runTurn(REQUEST, classicRuntime(source, options.limits), options);
       assert.deepEqual([end.outcome, end.reply], ["valid", all(events, "textDecoded").join("")]);
       const staged = events.filter(({ trace }) => !trace?.trace.routingClassifierTrace);
       const sum = (node) => all(node, "inputTokens").reduce((a, b) => a + b, 0);

@@ -1,6 +1,6 @@
 // Reads from the account what callers reach, on either runtime, and whether it could run.
 import { baseModelId, isInferenceProfile } from "../../bedrock/models";
-import { DEFINITION_FILE, TURN_ENV } from "../../functions/turn/options";
+import { DEFINITION_FILE, TURN_ENV } from "../../functions/turn/settings";
 import type { Account, Held } from "./stand-ins/aws/account";
 import { draftOf } from "./stand-ins/aws/bedrock";
 import { allows, covers } from "./stand-ins/aws/iam";

@@ -95,7 +95,7 @@ describe("InvokeAgent, for an unmodified SDK client", () => {
     stop();
     assert.deepEqual(
       [seen[0].event.type, seen.at(-1)!.event.type, seen[0].agent],
-      ["trace", "reply", "classic"],
+      ["event", "reply", "classic"],
     );
     assert.equal(new Set(seen.map(({ turnId }) => turnId)).size, 1);
   });

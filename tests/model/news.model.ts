@@ -4,12 +4,13 @@ import { join } from "node:path";
 import * as z from "zod";
 import { replySchema } from "../../news/reply";
 import { decodeOutput } from "../../functions/parser/output";
-import { timelineOf, type ModelStep, type Step } from "../../functions/protocol/timeline";
+import { type ModelStep, type Step } from "../../functions/protocol/timeline";
 import { selectModel } from "../../local/models/select";
 import { loadStack, type Model, type Script } from "../../local/testing";
 import { bedrockStages, ROOT } from "../support/command";
 import { SHOP } from "../support/shop";
 import { startOllama, type Ollama } from "./ollama";
+import { timelineOfTraces } from "../support/traces";
 
 const QUESTION = "What is the latest on EU AI regulation?";
 
@@ -47,7 +48,7 @@ describe("a real model, through Ollama", () => {
     const { reply, outcome, trace, model } = JSON.parse(stdout);
     console.log(`      ${outcome}`);
     assert.equal(model.isStandIn, false);
-    assertReached(timelineOf(trace).steps, "PRE_PROCESSING");
+    assertReached(timelineOfTraces(trace).steps, "PRE_PROCESSING");
     replySchema(z).parse(reply);
   });
 

@@ -1,11 +1,12 @@
 import { ChatError, type ReplyFrame } from "../../../client";
-import type { TurnEnd, TurnEvent } from "../../../functions/protocol/turn";
+import type { TurnEnd } from "../../../functions/protocol/turn";
 import { TimelineBuilder, type Step } from "../../../functions/protocol/timeline";
+import type { TurnMessage } from "../messages";
 import type { Mark } from "./marks";
 
 /** One message and all that came of it. The chat API gives its result, and the feed gives the rest. */
 export class Turn {
-  /** The feed's name for it. Unset while no trace has come. */
+  /** The feed's name for it. Unset while no event has come. */
   id?: string;
   result?: ReplyFrame | Error;
   private end?: TurnEnd;
@@ -35,8 +36,8 @@ export class Turn {
     return end?.type === "error" && end.detail ? [told, end.detail] : [told];
   }
 
-  add(event: TurnEvent): void {
-    if (event.type === "trace") this.builder.add(event.trace);
+  add(event: TurnMessage["event"]): void {
+    if (event.type === "event") this.builder.add(event.event);
     else this.end = event;
   }
 

@@ -1,16 +1,15 @@
 import type { Definition } from "../../../bedrock/definition";
-import { toolsOf } from "../../../functions/loop/tools/catalog";
 import { CannotRunError } from "../../../local/errors";
 import type { Suite } from "./suite";
 
 /** A misspelt tool or argument is never called, so `calls: 0` would pass whatever the agent did. */
 export function refuseUnknownNames({ file, cases }: Suite, definition: Definition): void {
-  const tools = toolsOf(definition).flatMap((tool) => {
-    if (tool.kind === "askUser") return [];
-    if (tool.kind === "knowledgeBase") return { name: tool.knowledgeBaseId, takes: ["query"] };
-    const name = "function" in tool.target ? tool.target.function : tool.target.apiPath;
-    return { name, takes: tool.parameters.map((parameter) => parameter.name) };
-  });
+  const tools = definition.tools
+    .filter(({ kind }) => kind !== "askUser")
+    .map(({ kind, label, inputSchema }) => ({
+      name: label,
+      takes: kind === "knowledgeBase" ? ["query"] : Object.keys(inputSchema.properties ?? {}),
+    }));
   for (const { name, turns } of cases) {
     const check = (kind: string, given: string | undefined, known: string[]) => {
       if (given === undefined || known.includes(given)) return;

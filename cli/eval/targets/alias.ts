@@ -1,12 +1,17 @@
 import { BedrockAgentRuntimeClient } from "@aws-sdk/client-bedrock-agent-runtime";
+import { invokeAgentWith } from "../../../functions/classic/invoke-agent";
+import { StreamReader } from "../../../functions/classic/stream-reader";
+import { eventsOf } from "../../../functions/protocol/events";
 import { DEFAULT_LIMITS } from "../../../functions/protocol/limits";
+import { TimelineBuilder } from "../../../functions/protocol/timeline";
 import { messageInput } from "../../../functions/turn/agent-input";
-import { classicSource } from "../../../functions/turn/classic";
-import { Watch } from "../../../functions/turn/watch";
 import { CannotRunError, messageOf } from "../../../local/errors";
-import { rawReply, type Observed, type Target } from "./target";
+import { rawReply, type Target } from "./target";
 
 const ALIAS = /^(?:arn:[\w-]+:bedrock:([\w-]+):\d{12}:agent-alias\/)?([a-zA-Z\d]{1,10})\/([a-zA-Z\d]{1,10})$/;
+
+/** The agent is scored as it is, with no turn function to stop it. */
+const NO_LIMITS = { ...DEFAULT_LIMITS, steps: Infinity, reprompts: Infinity, modelOutputBytes: Infinity };
 
 /** After these, no other case would do better. */
 const FATAL: [cause: RegExp, fix: string][] = [
@@ -29,21 +34,24 @@ export function aliasTarget(alias: string, env: NodeJS.ProcessEnv = process.env)
     );
   }
   const endpoint = env.AWS_ENDPOINT_URL_BEDROCK_AGENT_RUNTIME || env.AWS_ENDPOINT_URL || undefined;
-  const client = new BedrockAgentRuntimeClient({ region, endpoint });
-  const invokeAgent = classicSource(client, { agentId, agentAliasId }, { memory: false });
+  const client = new BedrockAgentRuntimeClient({ region, endpoint, maxAttempts: 1 });
+  const invokeAgent = invokeAgentWith(client, { agentId, agentAliasId, memory: false });
   return {
     description: `agent ${agentId}, alias ${agentAliasId}`,
     caveat:
       endpoint &&
       `This ran against ${endpoint}. If the stand-in model answers there, it is no quality score.`,
     async turn(request) {
-      const watch = new Watch(DEFAULT_LIMITS);
+      const { timeline, add } = new TimelineBuilder();
       const signal = AbortSignal.timeout(DEFAULT_LIMITS.seconds * 1000);
       try {
-        const input = await messageInput(request, request.message);
-        for await (const event of invokeAgent(input, { signal, onSummary: () => undefined }))
-          watch.add(event);
-        return observedBy(watch);
+        const reader = new StreamReader(NO_LIMITS, { emit: eventsOf("turn", add), signal });
+        const ending = await reader.read(invokeAgent(await messageInput(request), signal));
+        if (ending.type === "stopped") throw ending.cause;
+        const raw = { ...rawReply(reader.said ?? ""), timeline };
+        return ending.type === "refused"
+          ? { ...raw, outcome: "refused", reasons: [ending.reason] }
+          : { ...raw, reasons: [] };
       } catch (error) {
         const cause = signal.aborted ? `No answer in ${DEFAULT_LIMITS.seconds} s.` : String(error);
         const [, fix] = FATAL.find(([fatal]) => fatal.test(cause)) ?? [];
@@ -51,7 +59,7 @@ export function aliasTarget(alias: string, env: NodeJS.ProcessEnv = process.env)
           throw new CannotRunError(
             `Could not call ${alias}: ${messageOf(error).replace(/\.?$/, ".")} ${fix}`,
           );
-        return { outcome: "error", text: "", reasons: [cause], timeline: watch.timeline };
+        return { outcome: "error", text: "", reasons: [cause], timeline };
       }
     },
     close() {
@@ -59,9 +67,4 @@ export function aliasTarget(alias: string, env: NodeJS.ProcessEnv = process.env)
       return Promise.resolve();
     },
   };
-}
-
-function observedBy({ text, refusal, timeline }: Watch): Observed {
-  const raw = { ...rawReply(text), timeline };
-  return refusal ? { ...raw, outcome: "refused", reasons: [refusal.reason] } : { ...raw, reasons: [] };
 }

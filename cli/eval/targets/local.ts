@@ -17,7 +17,7 @@ export function localTarget({ stack, agent, model, deployment }: LocalRun): Targ
     caveat: model.isStandIn ? STAND_IN : undefined,
     async turn(request) {
       const builder = new TimelineBuilder();
-      const end = await deployment.turn({ ...request, agent: agent.name }, (part) => builder.add(part));
+      const end = await deployment.turn({ ...request, agent: agent.name }, { onEvent: builder.add });
       const { timeline } = builder;
       if (end.type === "reply") {
         // Only an agent with no contract replies in text, which may be JSON all the same.

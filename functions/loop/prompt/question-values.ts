@@ -1,14 +1,13 @@
-import type { TopicSummary } from "../../../bedrock/parser-wire";
-import type { Run } from "../run";
-import type { PastTurn } from "../store/history";
-import { specOf } from "../tools/catalog";
+import type { TopicSummary } from "../../parser/callbacks";
+import type { Turn } from "../context";
+import type { PastTurn } from "../history";
 import { attributeLines, plain, summaries, toolListing, transcript, type Value } from "./values";
 
 /** The placeholders that PRE_PROCESSING and ORCHESTRATION share. */
-export function questionValues(run: Run, turns: readonly PastTurn[]): Record<string, Value> {
-  const tools = toolListing(run.tools.map(specOf));
+export function questionValues(turn: Turn, turns: readonly PastTurn[]): Record<string, Value> {
+  const tools = toolListing(turn.definition.tools);
   return {
-    question: plain(run.input.inputText),
+    question: plain(turn.state.input.inputText),
     tools,
     functions: tools,
     conversation_history: transcript(turns),
@@ -26,18 +25,18 @@ const GUIDELINES = {
 
 /** Bedrock's other placeholders for this stage stand for features that the loop lacks, and become nothing. */
 export function orchestrationValues(
-  run: Run,
+  turn: Turn,
   turns: readonly PastTurn[],
   memories: readonly TopicSummary[][],
 ): Record<string, Value> {
-  const has = (kind: string) => run.tools.some((tool) => tool.kind === kind);
-  const instruction = () => run.definition.instruction;
+  const has = (kind: string) => turn.definition.tools.some((tool) => tool.kind === kind);
+  const instruction = () => turn.definition.instruction;
   return {
-    ...questionValues(run, turns),
+    ...questionValues(turn, turns),
     instruction,
     model_instruction: instruction,
     model_instructions: instruction,
-    prompt_session_attributes: attributeLines(run.input.promptSessionAttributes),
+    prompt_session_attributes: attributeLines(turn.state.input.promptSessionAttributes),
     memory_content: summaries(memories),
     memory_guideline: () => (memories.length > 0 ? GUIDELINES.memory : ""),
     knowledge_base_guideline: () => (has("knowledgeBase") ? GUIDELINES.knowledgeBase : ""),

@@ -3,8 +3,8 @@ import type { PromptConfiguration } from "../../../bedrock/prompt-configuration"
 import { PLACEHOLDERS } from "../../../bedrock/placeholders";
 import { parseTemplate, SCRATCHPAD, type TemplateMessage } from "../../../bedrock/template";
 import type { Prompt } from "../../model/request";
-import { ValidationFailed } from "../errors";
-import type { PastTurn } from "../store/history";
+import { ValidationFailed } from "../../../bedrock/service-errors";
+import type { PastTurn } from "../history";
 import { escapeFor } from "./markup";
 import type { Value } from "./values";
 

@@ -1,7 +1,7 @@
-import type { ToolSpec } from "../../../bedrock/converse";
-import type { Citations, TopicSummary } from "../../../bedrock/parser-wire";
-import type { RetrievedReference } from "../../../bedrock/retrieval";
-import type { PastTurn } from "../store/history";
+import { passageText, type RetrievedReference } from "../../../bedrock/retrieval";
+import type { ToolDefinition } from "../../../bedrock/tools";
+import type { AnswerPart, TopicSummary } from "../../parser/callbacks";
+import type { PastTurn } from "../history";
 import { element, type Escape } from "./markup";
 
 /** What a placeholder becomes. It is worked out only if the template has that placeholder. */
@@ -46,20 +46,20 @@ export function toolResults(results: readonly { tool: string; output: string }[]
 }
 
 export function searchResults(passages: readonly (readonly [string, RetrievedReference])[]): Value {
-  return lines(passages, ([sourceId, { content }], escape) =>
-    element("search_result", element("content", escape(content?.text ?? "")) + element("source", sourceId)),
+  return lines(passages, ([sourceId, passage], escape) =>
+    element("search_result", element("content", escape(passageText(passage))) + element("source", sourceId)),
   );
 }
 
-export function answerParts(parts: Citations["generatedResponseParts"]): Value {
-  return lines(parts, ({ text, references }, escape) => {
-    const sources = references.map(({ sourceId }) => element("source", escape(sourceId)));
+export function answerParts(parts: readonly AnswerPart[]): Value {
+  return lines(parts, ({ text, sources: ids }, escape) => {
+    const sources = ids.map((id) => element("source", escape(id)));
     return element("answer_part", element("text", escape(text)) + element("sources", sources.join("")));
   });
 }
 
-export function toolListing(tools: readonly ToolSpec[]): Value {
+export function toolListing(tools: readonly ToolDefinition[]): Value {
   return lines(tools, ({ name, description, inputSchema }) =>
-    JSON.stringify({ name, description, parameters: inputSchema.json }),
+    JSON.stringify({ name, description, parameters: inputSchema }),
   );
 }

@@ -1,27 +1,23 @@
 import type { RetrievedReference } from "../../../bedrock/retrieval";
+import { enabledStage, type Turn } from "../context";
 import { callModel } from "../model-call";
 import { escapeFor } from "../prompt/markup";
 import { answerParts, plain, searchResults } from "../prompt/values";
-import type { Run, Traced } from "../run";
+import type { CallResult } from "../state";
+import { passagesById } from "../tools/passages";
 
 /** What ORCHESTRATION is told of a lookup: this stage's cited answer, or failing that the passages. */
-export async function* answerFromPassages(
-  run: Run,
+export async function answerFromPassages(
+  turn: Turn,
   query: string,
-  references: readonly RetrievedReference[],
-): Traced<string> {
-  if (references.length === 0) return "The knowledge base has nothing on this.";
-  const passages = searchResults(run.passages.add(references));
-  const escape = escapeFor("");
-  const stage = run.enabled("KNOWLEDGE_BASE_RESPONSE_GENERATION");
-  if (!stage) return passages(escape);
-
-  const { parsed } = yield* callModel(run, stage, {
-    traceId: `${run.id}-KB-null-${run.generations++}`,
-    member: "knowledgeBaseResponseGenerationParsedResponse",
-    values: { query: plain(query), search_results: passages },
-  });
-  const parts = parsed.generatedResponse.generatedResponseParts.filter(({ text }) => text.trim() !== "");
-  run.passages.generated.push(...parts);
-  return parts.length > 0 ? answerParts(parts)(escape) : passages(escape);
+  passages: RetrievedReference[],
+): Promise<CallResult> {
+  const found = { status: "success", passages } as const;
+  if (passages.length === 0) return { ...found, output: "The knowledge base has nothing on this." };
+  const listed = searchResults([...passagesById(turn.state, passages)].slice(-passages.length));
+  const stage = enabledStage(turn, "KNOWLEDGE_BASE_RESPONSE_GENERATION");
+  const prompt = () => ({ values: { query: plain(query), search_results: listed } });
+  const generated = stage && (await callModel(turn, { key: "knowledgeBase", stage, prompt }));
+  const parts = generated?.parsed.filter(({ text }) => text.trim() !== "") ?? [];
+  return { ...found, parts, output: (parts.length > 0 ? answerParts(parts) : listed)(escapeFor("")) };
 }

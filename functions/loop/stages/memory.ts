@@ -1,11 +1,14 @@
-import type { PromptConfiguration } from "../../../bedrock/prompt-configuration";
-import type { TopicSummary } from "../../../bedrock/parser-wire";
-import { Refusal } from "../errors";
+import type { StageDefinition } from "../../../bedrock/definition";
+import type { TopicSummary } from "../../parser/callbacks";
+import type { AgentInput } from "../../protocol/agent-input";
+import { Halt } from "../../protocol/ending";
+import { failureOf } from "../../protocol/failure";
+import { daysFromNow } from "../../store/record-store";
+import { enabledStage, type Loop } from "../context";
+import { readSession } from "../history";
 import { callModel } from "../model-call";
-import { summaries, transcript, type Value } from "../prompt/values";
-import type { Run } from "../run";
-import type { History } from "../store/history";
-import { daysFromNow } from "../store/record-store";
+import { historyFor } from "../prompt/scratchpad";
+import { summaries, transcript } from "../prompt/values";
 
 /** A stored record: one of the caller's conversations, under that conversation's key. */
 interface Remembered {
@@ -21,19 +24,18 @@ const SUMMARIES_A_TURN = 3;
 /** What one caller's earlier conversations were about. */
 export class Memory {
   /** Undefined when the agent keeps no memory, or the request names nobody's. */
-  static of(run: Run, history: History): Memory | undefined {
-    const settings = run.definition.memoryConfiguration;
-    const stage = run.enabled("MEMORY_SUMMARIZATION");
-    const { memoryId } = run.input;
+  static of(loop: Loop, { memoryId, sessionId }: AgentInput): Memory | undefined {
+    const settings = loop.definition.memoryConfiguration;
+    const stage = enabledStage(loop, "MEMORY_SUMMARIZATION");
     return settings && stage && memoryId
-      ? new Memory(run, history, stage, settings, `memory#${memoryId}`)
+      ? new Memory(loop, sessionId, stage, settings, `memory#${memoryId}`)
       : undefined;
   }
 
   private constructor(
-    private readonly run: Run,
-    private readonly history: History,
-    private readonly stage: PromptConfiguration,
+    private readonly loop: Loop,
+    private readonly sessionId: string,
+    private readonly stage: StageDefinition,
     private readonly settings: { storageDays: number; maxRecentSessions: number },
     private readonly list: string,
   ) {}
@@ -53,7 +55,7 @@ export class Memory {
   async touch(conversation: string): Promise<void> {
     const { own } = await this.read(conversation, 0);
     await this.put(conversation, {
-      sessionId: this.run.input.sessionId,
+      sessionId: this.sessionId,
       topics: own?.topics ?? [],
       pending: true,
     });
@@ -66,14 +68,14 @@ export class Memory {
 
   /** The key of the caller's latest conversation. */
   async newestKey(): Promise<string | undefined> {
-    for await (const { key } of this.run.ports.store.newestFirst(this.list)) return key;
+    for await (const { key } of this.loop.ports.store.newestFirst(this.list)) return key;
     return undefined;
   }
 
   private async read(conversation: string, wanted = this.settings.maxRecentSessions) {
     let own: Remembered | undefined;
     const earlier: [string, Remembered][] = [];
-    for await (const { key, value } of this.run.ports.store.newestFirst(this.list)) {
+    for await (const { key, value } of this.loop.ports.store.newestFirst(this.list)) {
       if (key === conversation) own = value as Remembered;
       if (key >= conversation) continue;
       if (earlier.length >= wanted) break;
@@ -84,35 +86,32 @@ export class Memory {
 
   private async summarize(key: string, record: Remembered, past: TopicSummary[][]): Promise<Remembered> {
     try {
-      const { turns } = await this.history.read(record.sessionId, key);
-      const values = { conversation: transcript(turns), past_conversation_summary: summaries(past) };
-      const topics = turns.length > 0 ? await this.topics(values) : record.topics;
+      const { turns } = await readSession(this.loop, record.sessionId, { named: key });
+      const prompt = (squeezed: boolean) => ({
+        values: {
+          conversation: transcript(historyFor(turns, [], squeezed)),
+          past_conversation_summary: summaries(past),
+        },
+      });
+      const call = { key: "memory", stage: this.stage, prompt } as const;
+      const topics =
+        turns.length > 0
+          ? (await callModel({ ...this.loop, parents: {}, state: {} }, call)).parsed
+          : record.topics;
       const summarized = { ...record, topics, pending: false };
       await this.put(key, summarized);
       return summarized;
     } catch (error) {
-      this.run.options.signal?.throwIfAborted();
-      this.run.options.onSummary?.({ error });
-      // Trying again would only be filtered again.
-      if (error instanceof Refusal) await this.put(key, { ...record, pending: false });
+      this.loop.signal?.throwIfAborted();
+      this.loop.emit({ type: "summaryFailed", failure: failureOf(error) });
+      // What was filtered or too long would only be so again. Any other is tried at the next conversation.
+      if (error instanceof Halt) await this.put(key, { ...record, pending: false });
       return record;
     }
   }
 
-  private async topics(values: Record<string, Value>): Promise<TopicSummary[]> {
-    const started = Date.now();
-    const member = "memorySummarizationParsedResponse";
-    const call = callModel(this.run, this.stage, { traceId: `${this.run.id}-memory`, member, values });
-    // Classic has no trace for this stage, so its events go nowhere.
-    let step = await call.next();
-    while (!step.done) step = await call.next();
-    const { inputTokens, outputTokens } = step.value.response.usage;
-    this.run.options.onSummary?.({ inputTokens, outputTokens, ms: Date.now() - started });
-    return step.value.parsed.topicwiseSummaries;
-  }
-
   private put(key: string, value: Remembered): Promise<void> {
-    return this.run.ports.store.put(this.list, { key, value }, daysFromNow(this.settings.storageDays));
+    return this.loop.ports.store.put(this.list, { key, value }, daysFromNow(this.settings.storageDays));
   }
 }
 

@@ -1,117 +1,95 @@
 import { type ConverseResponse, textOf } from "../../../bedrock/converse";
-import type { PromptConfiguration } from "../../../bedrock/prompt-configuration";
-import type { OrchestrationResponse, TopicSummary } from "../../../bedrock/parser-wire";
+import type { StageDefinition } from "../../../bedrock/definition";
+import { wasMalformed } from "../../../bedrock/stop-reasons";
 import { SCRATCHPAD } from "../../../bedrock/template";
-import type { Observation } from "../../../bedrock/trace";
+import type { AnswerPart, Step as Parsed } from "../../parser/callbacks";
 import { ranOutOfTokens } from "../../parser/output";
-import { DependencyFailed } from "../errors";
+import { enforce } from "../../protocol/ending";
+import { configuredStage, enabledStage, type Turn } from "../context";
 import { guard } from "../guardrail";
 import { callModel } from "../model-call";
 import { orchestrationValues } from "../prompt/question-values";
-import { Scratchpad } from "../prompt/scratchpad";
-import { type Run, timingSince, type Traced } from "../run";
-import { wasMalformed } from "../../../bedrock/stop-reasons";
-import type { PastTurn } from "../store/history";
-import { type Call, callsIn } from "../tools/calls";
-import { specOf } from "../tools/catalog";
-import { execute } from "../tools/execute";
-import type { AnswerPart } from "../tools/passages";
+import { historyFor, scratchpadOf } from "../prompt/scratchpad";
+import { finishedCalls, type Step } from "../state";
+import { rejectedStep, stepOfCalls } from "../tools/calls";
+import { Memory } from "./memory";
 
-export interface Answer {
-  turn: PastTurn;
-  /** The parts of the answer that cite a source. */
-  parts: AnswerPart[];
-}
-
-interface Ending {
-  type: "FINISH" | "ASK_USER";
+interface Answer {
   text: string;
+  asksUser: boolean;
   parts?: AnswerPart[];
 }
 
-/** A turn function stops a turn long before this. It bounds a caller that does not, as InvokeAgent's may. */
-const LAST_RESORT_STEPS = 50;
+/** Asks the model once what to do next: call tools, or answer. */
+export async function decide(turn: Turn): Promise<undefined> {
+  const { state, limits, emit } = turn;
+  const wasTurnedBack = ({ problem, calls }: Step) =>
+    problem !== undefined || calls.some(({ result }) => result?.status === "rejected");
+  enforce(limits, "reprompts", state.steps.filter(wasTurnedBack).length);
+  enforce(limits, "steps", state.steps.length + 1);
 
-/** Calls the model, and the tools that it asks for, until it answers. */
-export async function* orchestrate(
-  run: Run,
-  turns: readonly PastTurn[],
-  memories: readonly TopicSummary[][],
-): Traced<Answer> {
-  const disabled = run.configured("ORCHESTRATION")?.promptState === "DISABLED";
-  const stage = run.enabled("ORCHESTRATION") ?? plainStage(disabled ? "$question$" : UNWRITTEN_TEMPLATE);
-  const tools = disabled ? [] : run.tools;
-  // Converse takes tool messages only along with tools, and the agent may have had some that it now lacks.
-  const history = tools.length > 0 ? turns : turns.map((turn) => ({ ...turn, steps: [] }));
-  const scratchpad = new Scratchpad(tools);
-
-  const maxSteps = Math.max(LAST_RESORT_STEPS, run.limits.steps + 1);
-  for (let step = 0; step < maxSteps; step++) {
-    const traceId = `${run.id}-${step}`;
-    const observe = (observation: Observation) =>
-      run.event({ orchestrationTrace: { observation: { traceId, ...observation } } });
-    const { response, parsed } = yield* callModel(run, stage, {
-      traceId,
-      member: "orchestrationParsedResponse",
-      values: orchestrationValues(run, turns, memories),
-      history,
-      scratchpad: scratchpad.messages,
-      tools: tools.map(specOf),
-    });
-    if (parsed.rationale)
-      yield run.event({ orchestrationTrace: { rationale: { traceId, text: parsed.rationale } } });
-
-    const { content } = response.output.message;
-    const next = disabled
-      ? { type: "FINISH" as const, text: textOf(content) }
-      : nextMove(run, parsed, response);
-    if ("calls" in next) {
-      scratchpad.addCalls(content, next.calls, yield* execute(run, next.calls, traceId));
-    } else if ("problem" in next) {
-      scratchpad.addReprompt(content, next.problem);
-      // Classic's own parser reprompts without an observation.
-      const repromptResponse = { source: "PARSER", text: next.problem } as const;
-      if (stage.parserMode === "OVERRIDDEN") yield observe({ type: "REPROMPT", repromptResponse });
-    } else {
-      // Checked here as well as once formatted, because a fallback is made from this text.
-      const text = yield* guard(run, "OUTPUT", next.text);
-      const { startTime, endTime, totalTimeMs } = timingSince(run.started);
-      const metadata = { startTime, endTime, operationTotalTimeMs: totalTimeMs };
-      yield observe({ type: next.type, finalResponse: { text, metadata } });
+  const disabled = configuredStage(turn, "ORCHESTRATION")?.promptState === "DISABLED";
+  const tools = disabled ? [] : turn.definition.tools;
+  const isNew = state.isFirst && state.steps.length === 0;
+  const memories = (turn.memories ??=
+    (await Memory.of(turn, state.input)?.recall(state.conversation, isNew)) ?? []);
+  const { id, response, parsed } = await callModel(turn, {
+    key: "orchestration",
+    stage: enabledStage(turn, "ORCHESTRATION") ?? plainStage(disabled ? "$question$" : UNWRITTEN_TEMPLATE),
+    tools,
+    prompt(squeezed) {
+      const history = historyFor(turn.session.turns, tools, squeezed);
       return {
-        turn: { question: run.input.inputText, steps: scratchpad.exchanges, answer: text },
-        parts: citedParts(run, next, text),
+        values: orchestrationValues(turn, history, memories),
+        history,
+        scratchpad: scratchpadOf(state.steps, squeezed),
       };
-    }
+    },
+  });
+  turn.parents.step = id;
+  if (parsed.rationale) emit({ type: "rationale", text: parsed.rationale }, id);
+
+  const move = disabled
+    ? { text: textOf(response.output.message.content), asksUser: false }
+    : moveOf(turn, parsed, response);
+  if ("calls" in move) {
+    state.steps.push(move);
+    if (move.problem !== undefined) emit({ type: "reprompt", message: move.problem }, id);
+    state.next = move.problem === undefined ? "act" : "decide";
+    return undefined;
   }
-  throw new DependencyFailed(`The model gave no answer in ${maxSteps} steps.`);
+  // Checked here as well as once formatted, because a fallback is made from this text.
+  const text = await guard(turn, "answer", move.text);
+  emit({ type: "answer", text, asksUser: move.asksUser }, id);
+  state.answer = { text, asksUser: move.asksUser, parts: citedParts(turn, move, text) };
+  state.next = "format";
+  return undefined;
 }
 
-function nextMove(
-  run: Run,
-  { parsingErrorDetails, responseDetails: details }: OrchestrationResponse,
-  { output, stopReason }: ConverseResponse,
-): Ending | { calls: Call[] } | { problem: string } {
-  if (wasMalformed(stopReason))
-    return { problem: "That output was malformed. Call a tool properly, or answer." };
-  if (parsingErrorDetails) return { problem: parsingErrorDetails.repromptResponse };
-  if (details?.invocationType === "FINISH" && details.agentFinalResponse) {
-    const { responseText, citations } = details.agentFinalResponse;
-    return { type: "FINISH", text: responseText, parts: citations?.generatedResponseParts };
-  }
-  if (details?.invocationType === "ASK_USER" && details.agentAskUser) {
-    return { type: "ASK_USER", text: details.agentAskUser.responseText };
-  }
+function moveOf(turn: Turn, parsed: Parsed, { output, stopReason }: ConverseResponse): Answer | Step {
+  const { content } = output.message;
+  const reject = (problem: string) => rejectedStep(turn, content, problem);
+  if (wasMalformed(stopReason)) return reject("That output was malformed. Call a tool properly, or answer.");
+  if (parsed.type === "reprompt") return reject(parsed.message);
+  if (parsed.type === "answer") return { text: parsed.text, asksUser: false, parts: parsed.parts };
+  if (parsed.type === "ask") return { text: parsed.question, asksUser: true };
   if (ranOutOfTokens({ stopReason }))
-    return { problem: "Nothing was run: the call was cut off. Make it shorter." };
-  return callsIn(details, output.message.content, run.tools);
+    return reject("Nothing was run: the call was cut off. Make it shorter.");
+  const step = stepOfCalls(turn, parsed.calls, content);
+  if ("calls" in step) return step;
+  return step.question
+    ? { text: step.question, asksUser: true }
+    : reject("The question is empty. Write it out.");
 }
 
 /** A model that repeats the knowledge base's answer often drops its tags. A part that was masked is not cited. */
-function citedParts(run: Run, ending: Ending, guarded: string): AnswerPart[] {
+function citedParts({ state }: Turn, answer: Answer, guarded: string): AnswerPart[] {
   const stillThere = ({ text }: AnswerPart) => guarded.includes(text);
-  if (!ending.parts?.length) return run.passages.generated.filter(stillThere);
-  return guarded === ending.text ? ending.parts : ending.parts.filter(stillThere);
+  if (!answer.parts?.length)
+    return finishedCalls(state)
+      .flatMap(({ result }) => result.parts ?? [])
+      .filter(stillThere);
+  return guarded === answer.text ? answer.parts : answer.parts.filter(stillThere);
 }
 
 /** For an agent that leaves ORCHESTRATION's prompt to Bedrock, whose own is not ours to ship. */
@@ -129,7 +107,7 @@ const UNWRITTEN_TEMPLATE = JSON.stringify({
   ],
 });
 
-function plainStage(basePromptTemplate: string): PromptConfiguration {
+function plainStage(basePromptTemplate: string): StageDefinition {
   return {
     promptType: "ORCHESTRATION",
     promptState: "ENABLED",

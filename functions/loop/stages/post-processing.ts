@@ -1,38 +1,87 @@
 import { type Message, textMessage, textOf } from "../../../bedrock/converse";
-import type { PromptConfiguration } from "../../../bedrock/prompt-configuration";
+import type { StageDefinition } from "../../../bedrock/definition";
+import { ranOutOfTokens } from "../../parser/output";
+import { type Answered, type Ending, unformatted } from "../../protocol/ending";
+import { enabledStage, type Turn } from "../context";
 import { guard } from "../guardrail";
 import { callModel } from "../model-call";
+import { shortened } from "../prompt/scratchpad";
 import { plain, toolResults } from "../prompt/values";
-import type { Run, Traced } from "../run";
-import type { AnswerPart } from "../tools/passages";
+import { finishedCalls, type TurnState } from "../state";
+import { citationsOf } from "../tools/passages";
+import { Memory } from "./memory";
 
-/** The final text: the answer as the formatter rewrote it, or as it is when that stage is off. */
-export async function* postProcess(run: Run, answer: string): Traced<{ text: string; parts?: AnswerPart[] }> {
-  const stage = run.enabled("POST_PROCESSING");
-  if (!stage) return { text: answer };
-  const first = yield* format(run, stage, answer, []);
-  const feedback = await run.options.formatFeedback?.(first.parsed.responseText);
-  const attempt = textMessage("assistant", textOf(first.response.output.message.content));
-  const { parsed } =
-    feedback === undefined
-      ? first
-      : yield* format(run, stage, answer, [attempt, textMessage("user", feedback)]);
-  const text = yield* guard(run, "OUTPUT", parsed.responseText, 1);
-  return { text, parts: text === parsed.responseText ? parsed.citations?.generatedResponseParts : undefined };
+type Answer = NonNullable<TurnState["answer"]>;
+
+/** Formats the answer and stores the turn. Neither can fail it now: the user gets at least the answer. */
+export async function format(turn: Turn): Promise<Ending> {
+  const { state } = turn;
+  const { answer } = state;
+  if (!answer) throw new Error("The turn has no answer to format.");
+  const ending = await formatted(turn, answer).catch((cause: unknown) => unformatted(answer.text, cause));
+  if (ending.type !== "answered" && ending.type !== "stopped") return ending;
+  try {
+    await Promise.all([turn.save(), Memory.of(turn, state.input)?.touch(state.conversation)]);
+    return ending;
+  } catch (cause) {
+    return { cause, ...ending };
+  }
 }
 
-function format(run: Run, stage: PromptConfiguration, answer: string, followUp: Message[]) {
-  const responses = toolResults(run.toolResults);
-  return callModel(run, stage, {
-    traceId: `${run.id}-post-${followUp.length > 0 ? 1 : 0}`,
-    member: "postProcessingParsedResponse",
-    values: {
-      question: plain(run.input.inputText),
-      latest_response: plain(answer),
-      responses,
-      bot_response: responses,
+async function formatted(turn: Turn, answer: Answer): Promise<Answered> {
+  const { state } = turn;
+  const calls = finishedCalls(state).map(({ label, input, result: { output, passages } }) =>
+    passages
+      ? { name: label, input: { query: input.searchQuery }, output: JSON.stringify(passages) }
+      : { name: label, input, output },
+  );
+  const { asksUser, text } = answer;
+  const plainly = {
+    type: "answered",
+    text,
+    answer: text,
+    asksUser,
+    calls,
+    citations: citationsOf(state, answer.parts),
+  } as const;
+  const stage = enabledStage(turn, "POST_PROCESSING");
+  if (!stage) return plainly;
+
+  const first = await write(turn, stage, text, []);
+  const feedback = await turn.formatFeedback?.(first.text, text);
+  const last =
+    feedback === undefined
+      ? first
+      : await write(turn, stage, text, [first.message, textMessage("user", feedback)]);
+  const guarded = await guard(turn, "answer", last.text);
+  const cited = guarded === last.text && last.parts?.length && { citations: citationsOf(state, last.parts) };
+  return { ...plainly, ...cited, text: guarded, formatter: last.cutOff ? "cutOff" : "finished" };
+}
+
+async function write(turn: Turn, stage: StageDefinition, answer: string, followUp: Message[]) {
+  const { response, parsed } = await callModel(turn, {
+    key: "postProcessing",
+    stage,
+    prompt(squeezed) {
+      const responses = toolResults(
+        finishedCalls(turn.state).map(({ label, result }) => ({
+          tool: label,
+          output: shortened(result.output, squeezed),
+        })),
+      );
+      const values = {
+        question: plain(turn.state.input.inputText),
+        latest_response: plain(answer),
+        responses,
+        bot_response: responses,
+      };
+      return { values, followUp };
     },
-    followUp,
-    shown: ({ responseText }) => ({ text: responseText }),
+    shown: (result) => ({ text: typeof result === "string" ? result : result.text }),
   });
+  return {
+    ...(typeof parsed === "string" ? { text: parsed, parts: undefined } : parsed),
+    message: textMessage("assistant", textOf(response.output.message.content)),
+    cutOff: ranOutOfTokens(response),
+  };
 }

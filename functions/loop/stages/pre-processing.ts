@@ -1,20 +1,30 @@
-import { Refusal } from "../errors";
+import { Halt, REFUSED } from "../../protocol/ending";
+import { enabledStage, type Turn } from "../context";
+import { guard } from "../guardrail";
 import { callModel } from "../model-call";
 import { questionValues } from "../prompt/question-values";
-import type { Run, Traced } from "../run";
-import type { PastTurn } from "../store/history";
+import { historyFor } from "../prompt/scratchpad";
 
-/** Refuses the turn unless the stage lets the message pass. */
-export async function* preProcess(run: Run, turns: readonly PastTurn[]): Traced<void> {
-  const stage = run.enabled("PRE_PROCESSING");
+/** Refuses the turn unless the guardrail and PRE_PROCESSING let the message pass. */
+export async function screen(turn: Turn): Promise<undefined> {
+  const { state } = turn;
+  state.input.inputText = await guard(turn, "message", state.input.inputText);
+  await preProcess(turn);
+  state.next = "decide";
+  return undefined;
+}
+
+async function preProcess(turn: Turn): Promise<void> {
+  const stage = enabledStage(turn, "PRE_PROCESSING");
   if (!stage) return;
-  const { parsed } = yield* callModel(run, stage, {
-    traceId: `${run.id}-pre-0`,
-    member: "preProcessingParsedResponse",
-    values: questionValues(run, turns),
-    // Converse takes tool messages only along with tools.
-    history: turns.map((turn) => ({ ...turn, steps: [] })),
-    shown: ({ isValidInput, rationale }) => ({ isValid: isValidInput, rationale }),
+  const { parsed } = await callModel(turn, {
+    key: "preProcessing",
+    stage,
+    prompt(squeezed) {
+      const history = historyFor(turn.session.turns, [], squeezed);
+      return { values: questionValues(turn, history), history };
+    },
+    shown: ({ valid, rationale = "" }) => ({ isValid: valid, rationale }),
   });
-  if (!parsed.isValidInput) throw new Refusal();
+  if (!parsed.valid) throw new Halt({ type: "refused", reason: REFUSED.screened });
 }

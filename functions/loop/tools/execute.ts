@@ -1,75 +1,77 @@
-import type { ContentBlock } from "../../../bedrock/converse";
-import type { InvocationInput, Observation } from "../../../bedrock/trace";
-import { type Run, timingSince, type Traced } from "../run";
+import { neverRan, ValidationFailed } from "../../../bedrock/service-errors";
+import type { ToolDefinition } from "../../../bedrock/tools";
+import { unlessAborted } from "../../protocol/abort";
+import type { Turn } from "../context";
 import { answerFromPassages } from "../stages/knowledge-base";
-import { actionInput, actionName, runAction } from "./action";
-import type { Call, ToolUse } from "./calls";
+import type { Call, CallResult } from "../state";
+import { toolNamed } from "./names";
 
-interface Finished {
-  call: Call;
-  observation: Observation;
-  text: string;
-  failed: boolean;
+/** Runs the last step's calls together, as many at once as the limit allows, and reports them in their order. */
+export async function act(turn: Turn): Promise<undefined> {
+  const due = turn.state.steps.at(-1)?.calls.filter(({ result }) => !result) ?? [];
+  const atOnce = Math.max(1, turn.limits.toolsAtOnce);
+  for (let first = 0; first < due.length; first += atOnce)
+    await runBatch(turn, due.slice(first, first + atOnce));
+  turn.state.next = "decide";
+  return undefined;
 }
 
-/** Runs a step's calls together, as many at once as the limit allows, and reports them in their order. */
-export async function* execute(run: Run, calls: readonly Call[], traceId: string): Traced<ContentBlock[]> {
-  const results: ContentBlock[] = [];
-  const atOnce = Math.max(1, run.limits.toolsAtOnce);
-  for (let first = 0; first < calls.length; first += atOnce) {
-    const batch = calls.slice(first, first + atOnce);
-    for (const call of batch) {
-      yield run.event({ orchestrationTrace: { invocationInput: { traceId, ...inputOf(call) } } });
-    }
-    // One failure waits for the others: Lambda would freeze them half done.
-    for (const settled of await Promise.allSettled(batch.map((call) => perform(run, call)))) {
-      if (settled.status === "rejected") throw settled.reason;
-      results.push(yield* report(run, settled.value, traceId));
-    }
+async function runBatch(turn: Turn, calls: readonly Call[]): Promise<void> {
+  const batch = calls.map((call) => ({ call, tool: toolOf(turn, call) }));
+  const acting = batch.filter(({ tool }) => tool.kind === "lambda");
+  turn.signal?.throwIfAborted();
+  for (const { call } of acting) call.startedAt = Date.now();
+  // A call that cannot be recorded is not made.
+  if (acting.length > 0 && !turn.forgetful) await turn.save();
+
+  const running = batch.map(async ({ call, tool }) => {
+    const [kind, input] =
+      tool.kind === "lambda"
+        ? (["tool", call.input] as const)
+        : (["knowledgeBase", { query: call.input.searchQuery }] as const);
+    const id = turn.emit(
+      { type: "toolCall", kind, name: tool.label, offeredAs: tool.name, input },
+      turn.parents.step,
+    );
+    const started = Date.now();
+    return { call, id, result: await perform(turn, call, tool), ms: Date.now() - started };
+  });
+  // One failure waits for the others: Lambda would freeze them half done.
+  for (const settled of await Promise.allSettled(running)) {
+    if (settled.status === "rejected") throw settled.reason;
+    const { call, id, result, ms } = settled.value;
+    const { status, output, passages } = result;
+    turn.emit(
+      { type: "toolResult", status: status === "unknown" ? "error" : status, output, passages, ms },
+      id,
+    );
+    if (passages) call.result = await answerFromPassages(turn, String(call.input.searchQuery), passages);
   }
-  return results;
 }
 
-export function toolResult({ toolUseId }: ToolUse, text: string, failed: boolean): ContentBlock {
-  // Converse refuses blank text.
-  const content = [{ text: text.trim() === "" ? "(no output)" : text }];
-  return { toolResult: { toolUseId, content, ...(failed && { status: "error" }) } };
-}
-
-function inputOf({ tool, ...call }: Call): InvocationInput {
-  if (tool.kind === "action") {
-    return { invocationType: "ACTION_GROUP", actionGroupInvocationInput: actionInput({ ...call, tool }) };
+async function perform(turn: Turn, call: Call, tool: ToolDefinition): Promise<CallResult> {
+  const { ports, signal, state } = turn;
+  if (tool.kind !== "lambda") {
+    const passages = await unlessAborted(
+      ports.retrieve(tool.label, String(call.input.searchQuery), signal),
+      signal,
+    );
+    return { status: "success", output: "", passages };
   }
-  const lookup = { knowledgeBaseId: tool.knowledgeBaseId, text: call.arguments.searchQuery };
-  return { invocationType: "KNOWLEDGE_BASE", knowledgeBaseLookupInput: lookup };
-}
-
-async function perform(run: Run, call: Call): Promise<Finished> {
-  const { tool } = call;
-  const started = Date.now();
-  if (tool.kind === "knowledgeBase") {
-    const text = call.arguments.searchQuery ?? "";
-    const retrievedReferences = await run.ports.retrieve(tool.knowledgeBaseId, text, run.options.signal);
-    const knowledgeBaseLookupOutput = { retrievedReferences, metadata: timingSince(started) };
-    return { call, observation: { type: "KNOWLEDGE_BASE", knowledgeBaseLookupOutput }, text, failed: false };
+  try {
+    const request = { tool, input: call.input, idempotencyKey: call.idempotencyKey, turn: state.input };
+    return (call.result = await unlessAborted(ports.tool(request, signal), signal));
+  } catch (error) {
+    if (neverRan(error)) call.startedAt = undefined;
+    throw error;
+  } finally {
+    // If this fails, the record still says that the call began, and the next save says the rest.
+    if (!turn.forgetful) await turn.save().catch(() => undefined);
   }
-  const { text, state } = await runAction(run, { ...call, tool });
-  const observation: Observation =
-    state === "reprompt"
-      ? { type: "REPROMPT", repromptResponse: { source: "ACTION_GROUP", text } }
-      : { type: "ACTION_GROUP", actionGroupInvocationOutput: { text, metadata: timingSince(started) } };
-  return { call, observation, text, failed: state !== "success" };
 }
 
-async function* report(
-  run: Run,
-  { call, observation, text, failed }: Finished,
-  traceId: string,
-): Traced<ContentBlock> {
-  yield run.event({ orchestrationTrace: { observation: { traceId, ...observation } } });
-  const references = observation.knowledgeBaseLookupOutput?.retrievedReferences;
-  const output = references ? yield* answerFromPassages(run, text, references) : text;
-  const tool = call.tool.kind === "action" ? actionName(call.tool) : call.tool.knowledgeBaseId;
-  if (observation.type !== "REPROMPT") run.toolResults.push({ tool, output });
-  return toolResult(call.use, output, failed);
+function toolOf({ definition }: Turn, { use }: Call): ToolDefinition {
+  const tool = toolNamed(definition.tools, use.name);
+  if (!tool) throw new ValidationFailed(`The agent has no tool ${use.name}.`);
+  return tool;
 }

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { BundledSchema, type SchemaFunction } from "../../../components/bundle/schema";
-import { parameterDefinitions } from "../../../components/tools/parameters";
+import { inputSchemaOf } from "../../../components/tools/input-schema";
+import { parameterDefinitions, parameterProblems } from "../../../components/tools/parameters";
 
-const define = (build: SchemaFunction) =>
-  parameterDefinitions('Tool "t"', new BundledSchema("t", build).toJsonSchema());
+const schemaOf = (build: SchemaFunction) => inputSchemaOf('Tool "t"', new BundledSchema("t", build));
+const define = (build: SchemaFunction) => parameterDefinitions(schemaOf(build));
 
 describe("a tool's parameters", () => {
   it("carry in their descriptions what Bedrock has no field for", () => {
@@ -33,31 +34,42 @@ describe("a tool's parameters", () => {
     });
   });
 
-  const refused: Record<string, SchemaFunction> = {
-    object: (z) => z.object({ city: z.string() }),
-    "list of objects": (z) => z.array(z.object({})),
-    "list of lists": (z) => z.array(z.array(z.string())),
-    union: (z) => z.union([z.string(), z.number()]),
-    nullable: (z) => z.string().nullable(),
-    tuple: (z) => z.tuple([z.string()]),
-    record: (z) => z.record(z.string(), z.string()),
-    date: (z) => z.date(),
-  };
-  for (const [kind, build] of Object.entries(refused)) {
-    it(`refuse a ${kind} by name`, () => {
-      assert.throws(
-        () => define((z) => z.object({ where: build(z) })),
-        /Parameter "where" has a type that cannot be sent/,
-      );
+  const nested: [string, SchemaFunction][] = [
+    ['{"city": string (Where to.), "floor"?: integer (At least 0.)}', (z) => z.object({ city: z.string().describe("Where to"), floor: z.int().min(0).optional() })],
+    ['[{"size": "S" | "M"}]', (z) => z.array(z.object({ size: z.enum(["S", "M"]) }))],
+    ["[[string]]", (z) => z.array(z.array(z.string()))],
+    ["string | number", (z) => z.union([z.string(), z.number()])],
+    ["[string, boolean]", (z) => z.tuple([z.string(), z.boolean()])],
+    ["{any key: number}", (z) => z.record(z.string(), z.number())],
+  ];
+  for (const [shape, build] of nested) {
+    it(`travel as JSON text on Classic: ${shape}`, () => {
+      assert.deepEqual(define((z) => z.object({ where: build(z) })).where, { type: "string", required: true, description: `JSON text of this shape: ${shape}` });
     });
   }
 
+  it("may be left out on Classic when they may be null", () => {
+    assert.equal(define((z) => z.object({ note: z.string().nullable() })).note.required, false);
+  });
+
+  it("keep their whole schema for Converse", () => {
+    assert.deepEqual(schemaOf((z) => z.strictObject({ lines: z.array(z.object({ count: z.int().min(1) })), note: z.string().optional() })), {
+      type: "object",
+      properties: {
+        lines: { type: "array", items: { type: "object", properties: { count: { type: "integer", minimum: 1 } }, required: ["count"] } },
+        note: { type: "string" },
+      },
+      required: ["lines"],
+    });
+  });
+
+  it("refuse a type that JSON lacks, at any depth", () => {
+    assert.throws(() => define((z) => z.object({ where: z.array(z.object({ day: z.date() })) })), /Parameter "where" has a type that cannot be sent/);
+  });
+
   it("refuse a name or a description that Bedrock would", () => {
     assert.throws(() => define((z) => z.object({ "order id": z.string() })), /name of parameter "order id"/);
-    assert.throws(
-      () => define((z) => z.object({ id: z.string().describe("x".repeat(501)) })),
-      /"id".*over 500/,
-    );
+    assert.match(parameterProblems(define((z) => z.object({ id: z.string().describe("x".repeat(501)) })))[0], /"id".*over 500/);
   });
 
   it("must be an object", () => assert.throws(() => define((z) => z.string()), /must return z\.object/));

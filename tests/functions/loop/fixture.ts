@@ -1,12 +1,20 @@
 import assert from "node:assert/strict";
+import { randomUUID } from "node:crypto";
 import type { ContentBlock, ConverseRequest, ConverseResponse } from "../../../bedrock/converse";
 import type { Definition } from "../../../bedrock/definition";
 import type { PromptConfiguration } from "../../../bedrock/prompt-configuration";
 import type { Stage } from "../../../bedrock/stages";
-import type { AgentEvent, AgentInput } from "../../../bedrock/trace";
-import { type LoopOptions, runLoop } from "../../../functions/loop/loop";
-import type { Ports } from "../../../functions/loop/ports";
-import { createMemoryStore } from "../../../functions/loop/store/memory-store";
+import { type ActionGroup, toolsOf } from "../../../bedrock/action-groups";
+import { lambdaPorts } from "../../../functions/classic/loop-ports";
+import { traceWriter } from "../../../functions/classic/trace-writer";
+import type { Loop } from "../../../functions/loop/context";
+import { endConversation, runLoop } from "../../../functions/loop/loop";
+import type { AgentInput } from "../../../functions/protocol/agent-input";
+import { type AgentEvent, eventsOf, type OnEvent } from "../../../functions/protocol/events";
+import { DEFAULT_LIMITS } from "../../../functions/protocol/limits";
+import { TimelineBuilder } from "../../../functions/protocol/timeline";
+import type { Services as Ports } from "../../../functions/turn/converse";
+import { createMemoryStore } from "../../../local/services/memory-store";
 
 export function template(system: string, user: string, ...assistant: string[]): string {
   const rest = assistant.map((content) => ({ role: "assistant", content }));
@@ -38,9 +46,12 @@ export function stage(promptType: Stage, changes: Partial<PromptConfiguration> =
 }
 
 /** An agent with one tool, `orders__find`, and ORCHESTRATION unless `stages` has its own. */
-export function agent(stages: PromptConfiguration[] = [], changes: Partial<Definition> = {}): Definition {
+export function agent(
+  stages: PromptConfiguration[] = [],
+  changes: Partial<Definition> & { actionGroups?: ActionGroup[] } = {},
+): Definition {
   const parameters = { id: { type: "integer", required: true } } as const;
-  return {
+  const { actionGroups, ...definition } = {
     agentName: "shop",
     foundationModel: "us.amazon.nova-lite-v1:0",
     instruction: "Help with orders.",
@@ -58,7 +69,16 @@ export function agent(stages: PromptConfiguration[] = [], changes: Partial<Defin
     ],
     knowledgeBases: [],
     ...changes,
-  };
+  } satisfies typeof changes;
+  return { tools: toolsOf(actionGroups, definition.knowledgeBases), ...definition };
+}
+
+/** The same agent, with its functions as tools of ours. */
+export function ownTools(definition: Definition, more: object = {}): Definition {
+  const tools = definition.tools.map((tool) =>
+    tool.kind === "lambda" ? { ...tool, name: tool.label, typed: true, ...more } : tool,
+  );
+  return { ...definition, tools };
 }
 
 export const GUARDED = { guardrailConfiguration: { guardrailIdentifier: "g1", guardrailVersion: "1" } };
@@ -139,24 +159,48 @@ function assertAcceptable({ messages, toolConfig }: ConverseRequest): void {
   assert.deepEqual(asked, []);
 }
 
-export async function ask(
+export const IDENTITY = { name: "shop", id: "A", alias: "B", version: "1", aliasArn: "arn" };
+
+export function loopOf(
   definition: Definition,
-  ports: Ports,
-  input: string | Partial<AgentInput> = "Hello",
-  options?: LoopOptions,
-) {
-  const request = {
+  services: Ports,
+  { limits, ...options }: any = {},
+  onEvent: OnEvent = () => {},
+): Loop {
+  const ports = { ...services, ...lambdaPorts(services.invoke, definition, IDENTITY) };
+  const emit = eventsOf(randomUUID(), onEvent);
+  return { definition, ports, historyDays: 30, emit, ...options, limits: { ...DEFAULT_LIMITS, ...limits } };
+}
+
+export function inputOf(input: string | Partial<AgentInput> = "Hello"): AgentInput {
+  const given = typeof input === "string" ? { inputText: input } : input;
+  return {
     sessionId: "s1",
     inputText: "Hello",
     sessionAttributes: {},
     promptSessionAttributes: {},
-    ...(typeof input === "string" ? { inputText: input } : input),
+    ...given,
   };
-  const events: AgentEvent[] = [];
-  for await (const event of runLoop(definition, request, ports, options)) events.push(event);
-  const last = events.at(-1)!;
-  assert.ok("chunk" in last);
-  return { ...last.chunk, events, traces: events.flatMap((event) => ("trace" in event ? event.trace : [])) };
+}
+
+/** One turn of the loop: how it ended, with its events and what is made of them. */
+export async function ask(
+  definition: Definition,
+  ports: Ports,
+  input?: string | Partial<AgentInput>,
+  options?: object,
+): Promise<any> {
+  const request = inputOf(input);
+  const [events, traces] = [[] as AgentEvent[], [] as object[]];
+  const { timeline, add } = new TimelineBuilder();
+  const write = traceWriter(definition, IDENTITY, request.sessionId, (trace) =>
+    traces.push(JSON.parse(JSON.stringify(trace))),
+  );
+  const loop = loopOf(definition, ports, options, (event) =>
+    [add, write, (each) => events.push(each)].forEach((hear) => hear(event)),
+  );
+  const ending = await (request.endSession ? endConversation(loop, request) : runLoop(loop, request));
+  return { ...ending, events, traces, timeline };
 }
 
 /** Each event's kind and trace id, less the turn's own id. */

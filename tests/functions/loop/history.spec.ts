@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import type { SummaryReport } from "../../../functions/loop/options";
 import { agent, ask, finds, named, says, scripted, stage, toolResponse } from "./fixture";
 
 const texts = (request) =>
@@ -116,13 +115,16 @@ describe("memory", () => {
       summary("jam"),
       "3",
     ]);
-    const reports: SummaryReport[] = [];
-    for (const session of ["s1", "s2", "s3"])
-      await ask(definition, ports, ann(session), { onSummary: (each) => reports.push(each) });
-    assert.deepEqual(
-      reports.map((report) => "error" in report),
-      [true, false, false],
-    );
+    const counts = [];
+    for (const session of ["s1", "s2", "s3"]) {
+      const { timeline } = await ask(definition, ports, ann(session));
+      counts.push([timeline.summaries.length, timeline.failedSummaries.length]);
+    }
+    assert.deepEqual(counts, [
+      [0, 0],
+      [1, 1],
+      [2, 0],
+    ]);
     assert.deepEqual(remembered(requests[5]), ["tea", "jam"]);
   });
 });

@@ -2,7 +2,6 @@ import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { parseEvent } from "../../../functions/classic/parser-lambda/handler";
-import { timelineOf } from "../../../functions/protocol/timeline";
 import {
   agent,
   ask,
@@ -30,9 +29,9 @@ describe("the loop", () => {
       "Done",
     ]);
     const definition = agent([stage("PRE_PROCESSING"), stage("POST_PROCESSING")], GUARDED);
-    const { events, text } = await ask(definition, ports);
+    const { traces, text } = await ask(definition, ports);
     assert.equal(text, "Done");
-    assert.deepEqual(outline(events), [
+    assert.deepEqual(outline(traces.map((trace) => ({ trace }))), [
       "guardrail guardrail-pre-0",
       "preProcessing modelInvocationInput pre-0",
       "preProcessing modelInvocationOutput pre-0",
@@ -48,7 +47,6 @@ describe("the loop", () => {
       "postProcessing modelInvocationInput post-0",
       "postProcessing modelInvocationOutput post-0",
       "guardrail guardrail-post-1",
-      "chunk",
     ]);
   });
 
@@ -89,13 +87,25 @@ describe("the loop", () => {
 
   it("ends on a question to the user", async () => {
     const { ports } = scripted([calls(["user__askuser", { question: "Which one?" }])]);
-    const { traces } = await ask(agent(), ports);
-    assert.deepEqual(timelineOf(traces).answer, { text: "Which one?", asksUser: true });
+    const { timeline } = await ask(agent(), ports);
+    assert.deepEqual(timeline.answer, { text: "Which one?", asksUser: true });
   });
 
-  it("gives up on a model that never answers, when nobody else stops it", async () => {
-    const { ports } = scripted([], { model: async () => finds(1) });
-    await assert.rejects(ask(agent(), ports), /no answer in 50 steps/);
+  it("gives each event an id, and a parent that came before it", async () => {
+    const { events } = await ask(
+      agent([stage("POST_PROCESSING")]),
+      scripted([finds(7), "Sent", "Done"]).ports,
+    );
+    const typeOf = new Map(events.map(({ id, type }) => [id, type]));
+    assert.equal(typeOf.size, events.length);
+    assert.deepEqual(
+      events.map(({ type, parent }) => `${type} < ${typeOf.get(parent) ?? "nothing"}`),
+      [
+        ...["turn < nothing", "stage < turn", "modelCall < stage", "modelResult < modelCall"],
+        ...["toolCall < modelCall", "toolResult < toolCall", "modelCall < stage", "modelResult < modelCall"],
+        ...["answer < modelCall", "stage < turn", "modelCall < stage", "modelResult < modelCall"],
+      ],
+    );
   });
 
   describe("tools", () => {
@@ -128,9 +138,9 @@ describe("the loop", () => {
         return toolResponse(`order ${value}`);
       };
       const { ports } = scripted([finds(1, 2, 3, 4, 5), "Sent"], { invoke });
-      const { traces } = await ask(agent(), ports, "Hi", { limits: { toolsAtOnce: 3 } });
+      const { timeline } = await ask(agent(), ports, "Hi", { limits: { toolsAtOnce: 3 } });
       assert.equal(most, 3);
-      const made = timelineOf(traces).steps.flatMap((step) =>
+      const made = timeline.steps.flatMap((step) =>
         step.kind === "tool" ? [[step.arguments.id, step.result]] : [],
       );
       assert.deepEqual(
@@ -151,9 +161,9 @@ describe("the loop", () => {
       const { ports, requests } = scripted([finds(1, 2), "Sorry"], {
         invoke: async () => toolResponse("Too low", "REPROMPT"),
       });
-      const { traces } = await ask(agent(), ports);
+      const { timeline } = await ask(agent(), ports);
       assert.equal(lastMessage(requests[1])[0].toolResult.status, "error");
-      assert.equal(timelineOf(traces).reprompts, 1);
+      assert.equal(timeline.reprompts, 1);
     });
 
     it("keeps the session attributes that a tool sets, below the request's own", async () => {
@@ -198,8 +208,8 @@ describe("the loop", () => {
     for (const [name, [first, told]] of Object.entries(cases)) {
       it(`reprompts for ${name}`, async () => {
         const { ports, requests, toolEvents } = scripted([first, "Sent"]);
-        const { text, traces } = await ask(agent(), ports);
-        assert.deepEqual([text, toolEvents, timelineOf(traces).reprompts], ["Sent", [], 1]);
+        const { text, timeline } = await ask(agent(), ports);
+        assert.deepEqual([text, toolEvents, timeline.reprompts], ["Sent", [], 1]);
         assert.match(JSON.stringify(lastMessage(requests[1])), told);
       });
     }
@@ -241,9 +251,9 @@ describe("the loop", () => {
 
     it("has its reprompts traced", async () => {
       const { ports } = scripted([says(""), "Sent"], { invoke: async (_, event: any) => parseEvent(event) });
-      const { traces } = await ask(overridden, ports);
+      const { traces, timeline } = await ask(overridden, ports);
       assert.equal(traces[2].trace.orchestrationTrace!.observation!.repromptResponse!.source, "PARSER");
-      assert.equal(timelineOf(traces).reprompts, 1);
+      assert.equal(timeline.reprompts, 1);
     });
 
     it("fails the turn with the field that is wrong", async () => {
@@ -260,23 +270,16 @@ describe("the loop", () => {
   describe("refusals", () => {
     const cases = {
       "a blocked message": [[], "poison", "Not here."],
-      "a message that PRE_PROCESSING refuses": [
-        ["<category>A</category>"],
-        "venom",
-        "Sorry, I can't help with that.",
-      ],
+      "a message that PRE_PROCESSING refuses": [["<category>A</category>"], "venom", undefined],
       "a blocked answer": [["<category>D</category>", "poison"], "venom", "Not here."],
-      "a filtered answer": [
-        ["<category>D</category>", says("", "content_filtered")],
-        "venom",
-        "Sorry, I can't help with that.",
-      ],
+      "a filtered answer": [["<category>D</category>", says("", "content_filtered")], "venom", undefined],
     } as const;
     for (const [name, [script, message, refusal]] of Object.entries(cases)) {
       it(`keeps nothing of ${name}`, async () => {
         const { ports, requests } = scripted([...script, "<category>D</category>", "Hi"]);
         const definition = agent([stage("PRE_PROCESSING")], GUARDED);
-        assert.equal((await ask(definition, ports, message)).text, refusal);
+        const { type, text } = await ask(definition, ports, message);
+        assert.deepEqual([type, text], ["refused", refusal]);
         assert.equal((await ask(definition, ports)).text, "Hi");
         assert.equal(requests.at(-1)!.messages.length, 1);
       });
@@ -302,24 +305,17 @@ describe("the loop", () => {
     it("cites the passages that were retrieved, and no others", async () => {
       const answer = `<answer>${part("Not food.", "s2")}${part("Free post.", "s9")}</answer>`;
       const { ports, requests } = scripted([lookup(), part("Not food.", "s2"), answer], { retrieve });
-      const { attribution } = await ask(generating, ports);
+      const { citations } = await ask(generating, ports);
       assert.match(
         lastMessage(requests[1])[0].text,
         /^returns\n<search_result><content>30 days<\/content><source>s1</,
       );
-      assert.deepEqual(attribution!.citations, [
-        {
-          generatedResponsePart: { textResponsePart: { text: "Not food.", span: { start: 0, end: 8 } } },
-          retrievedReferences: [passages[1]],
-        },
-      ]);
+      assert.deepEqual(citations, [{ text: "Not food.", references: [passages[1]] }]);
     });
 
     it("keeps a citation whose tags the model dropped", async () => {
       const { ports } = scripted([lookup(), part("Not food.", "s2"), "Well. Not food."], { retrieve });
-      assert.deepEqual((await ask(generating, ports)).attribution!.citations[0].retrievedReferences, [
-        passages[1],
-      ]);
+      assert.deepEqual((await ask(generating, ports)).citations[0].references, [passages[1]]);
     });
 
     it("gives the model the passages when the stage is off", async () => {

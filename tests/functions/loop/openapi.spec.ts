@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { operationsOf } from "../../../functions/loop/tools/openapi";
+import { operationsOf } from "../../../bedrock/openapi";
 import { agent, ask, calls, scripted } from "./fixture";
 
 const document = {

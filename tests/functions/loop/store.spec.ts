@@ -6,9 +6,9 @@ import {
   PutItemCommand,
   waitUntilTableExists,
 } from "@aws-sdk/client-dynamodb";
-import { createDynamoStore } from "../../../functions/loop/store/dynamo-store";
-import { createMemoryStore } from "../../../functions/loop/store/memory-store";
-import { daysFromNow, type RecordStore } from "../../../functions/loop/store/record-store";
+import { createDynamoStore } from "../../../functions/store/dynamo-store";
+import { createMemoryStore } from "../../../local/services/memory-store";
+import { daysFromNow, type RecordStore } from "../../../functions/store/record-store";
 import dynalite from "dynalite";
 
 const TableName = "history";

@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
 import { mock } from "node:test";
-import { argumentsOf } from "../../../functions/tool/arguments";
+import { readToolEvent } from "../../../functions/classic/action-lambda";
 import { createToolHandler } from "../../../functions/tool/handler";
-import { TOOL_ENV } from "../../../functions/tool/options";
+import { TOOL_ENV } from "../../../functions/tool/settings";
+
+const argumentsOf = (parameters) => readToolEvent({ actionGroup: "find", parameters }, () => undefined).input;
 
 describe("a tool's handler", () => {
   let logged: string[];
@@ -52,6 +54,30 @@ describe("a tool's handler", () => {
     const body = await call((_, context) => new Promise(() => (signal = context.signal)));
     assert.match(body, /took too long/);
     assert.equal(signal.aborted, true);
+  });
+
+  it("is aborted by the end of its turn, and is not started after it", async () => {
+    const ending = (ms) => ({ sessionAttributes: { turn_id: "t", turn_deadline: String(Date.now() + ms) } });
+    assert.match(await call(() => new Promise(() => {}), ending(100)), /took too long/);
+    assert.match(await call(() => assert.fail("It ran."), ending(-1)), /took too long/);
+    assert.deepEqual(
+      logged.map((line) => JSON.parse(line).error),
+      Array(2).fill("Error: Its turn ran out of time."),
+    );
+  });
+
+  it("gets the turn's key for a call, or on Classic one that is the same for the same call in one turn", async () => {
+    const keyOf = (event) => call((_, { idempotencyKey }) => idempotencyKey, event);
+    assert.equal(await keyOf({ call: { input: {}, idempotencyKey: "given" } }), "given");
+    const keys = [];
+    for (const [turn_id, value] of ["a1", "a1", "a2", "b1"]) {
+      const sessionAttributes = { turn_id, turn_deadline: String(Date.now() + 60_000) };
+      keys.push(await keyOf({ sessionAttributes, parameters: [{ name: "id", type: "string", value }] }));
+    }
+    assert.deepEqual(
+      keys.map((key) => keys.indexOf(key)),
+      [0, 0, 2, 3],
+    );
   });
 
   it("counts the whole response against Bedrock's limit, escapes included", async () => {

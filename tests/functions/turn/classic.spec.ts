@@ -5,7 +5,8 @@ import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { BedrockAgentRuntimeClient } from "@aws-sdk/client-bedrock-agent-runtime";
 import { EventStreamCodec } from "@smithy/eventstream-codec";
-import { classicSource } from "../../../functions/turn/classic";
+import { invokeAgentWith } from "../../../functions/classic/invoke-agent";
+import { classicRuntime } from "../../../functions/turn/classic";
 import { runTurn } from "../../../functions/turn/turn";
 import { REPLY, REQUEST, turnOptions } from "./fixture";
 
@@ -57,10 +58,14 @@ describe("a turn on Classic, through the SDK", () => {
     bodies = [];
     respond = Array.isArray(frames) ? (response) => response.end(Buffer.concat(frames)) : frames;
     const traces: any[] = [];
-    const source = classicSource(client, { agentId: "A", agentAliasId: "B" }, { memory });
-    const { end } = await runTurn({ ...REQUEST, ...request }, source, turnOptions(changes), (each) =>
-      traces.push(each),
+    const options = turnOptions(changes);
+    const runtime = classicRuntime(
+      invokeAgentWith(client, { agentId: "A", agentAliasId: "B", memory }),
+      options.limits,
     );
+    const { end } = await runTurn({ ...REQUEST, ...request }, runtime, options, {
+      onTrace: (each) => traces.push(each),
+    });
     return { end: end as any, traces };
   }
 
@@ -127,6 +132,29 @@ describe("a turn on Classic, through the SDK", () => {
     ["returned control", [frame("event", "returnControl", { invocationId: "i" })], "failed"],
   ] as const) {
     it(`ends in an error for ${name}`, async () => assert.equal((await run([...frames])).end.code, code));
+  }
+
+  it("falls back to the answer when the formatter stalls", async () => {
+    const answer = trace({
+      orchestrationTrace: { observation: { type: "FINISH", finalResponse: { text: "Shipped." } } },
+    });
+    const { end } = await run(
+      (response) => response.write(Buffer.concat([step("0"), answer])),
+      {},
+      { limits: { seconds: 0.5 } },
+    );
+    assert.deepEqual([end.outcome, end.text], ["fallback", "Shipped."]);
+  });
+
+  for (const [type, message, reason] of [
+    ["dependencyFailedException", "Max iterations exceeded", /Bedrock's own limit on steps/],
+    ["validationException", "prompt is too long", /context window/],
+  ] as const) {
+    it(`falls back when Bedrock says "${message}"`, async () => {
+      const { end } = await run([step("0"), frame("exception", type, { message })]);
+      assert.equal(end.outcome, "fallback");
+      assert.match(end.reasons[0], reason);
+    });
   }
 
   it("names the time limit when the stream stalls", async () => {

@@ -2,9 +2,8 @@ import * as z from "zod";
 import type { Definition } from "../../../bedrock/definition";
 import type { Contract } from "../../../functions/contract/contract";
 import { DEFAULT_LIMITS } from "../../../functions/protocol/limits";
-import type { Ports } from "../../../functions/loop/ports";
-import { converseSource } from "../../../functions/turn/converse";
-import type { ConverseTurnOptions } from "../../../functions/turn/options";
+import { converseRuntime, type Services } from "../../../functions/turn/converse";
+import type { ConverseTurnOptions } from "../../../functions/turn/settings";
 import { runTurn } from "../../../functions/turn/turn";
 
 export const contract: Contract<any> = {
@@ -30,10 +29,13 @@ export function turnOptions({ limits = {}, ...changes }: any = {}): ConverseTurn
 
 export async function turn(
   definition: Definition,
-  ports: Ports,
+  ports: Services,
   request: object = {},
   changes: object = {},
+  onEvent?: (event: any) => void,
 ): Promise<any> {
   const options = turnOptions(changes);
-  return runTurn({ ...REQUEST, ...request }, converseSource(definition, ports, options), options, () => {});
+  return runTurn({ ...REQUEST, ...request }, converseRuntime(definition, ports, options), options, {
+    onEvent,
+  });
 }

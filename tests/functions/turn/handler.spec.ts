@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { PassThrough } from "node:stream";
 import { text } from "node:stream/consumers";
 import { mock } from "node:test";
-import { converseSource } from "../../../functions/turn/converse";
+import { converseRuntime } from "../../../functions/turn/converse";
 import { createTurnHandler } from "../../../functions/turn/handler";
 import { agent, calls, GUARDED, scripted, stage } from "../loop/fixture";
 import { contract, REPLY, REQUEST, turnOptions } from "./fixture";
@@ -16,7 +16,7 @@ const jsonLines = (all: string) =>
 async function invoke(ports, request = {}, changes = {}) {
   const options = turnOptions(changes);
   const definition = agent([stage("POST_PROCESSING")], GUARDED);
-  const handler = createTurnHandler(converseSource(definition, ports, options), options);
+  const handler = createTurnHandler(converseRuntime(definition, ports, options), options);
   const stream = new PassThrough();
   let written = "";
   const write = mock.method(process.stdout, "write", (line: string) => Boolean((written += line)));

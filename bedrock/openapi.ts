@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { isRecord, tryParseJson } from "../../../bedrock/json";
-import { ValidationFailed } from "../errors";
-import type { ToolParameter } from "./catalog";
+import { isRecord, tryParseJson } from "./json";
+import type { ToolParameter } from "./action-groups";
+import { ValidationFailed } from "./service-errors";
 
 export interface Operation {
   id: string;

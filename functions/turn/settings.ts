@@ -36,6 +36,3 @@ export const TURN_ENV = { agentId: "AGENT_ID", aliasId: "AGENT_ALIAS_ID", table:
 
 /** On Converse, the `Definition` lies in the archive under this name, beside `index.js`. */
 export const DEFINITION_FILE = "definition.json";
-
-/** The history table's attributes. Both keys are strings. */
-export const HISTORY_TABLE = { hashKey: "pk", rangeKey: "sk", ttl: "expiresAt" } as const;

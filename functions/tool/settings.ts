@@ -1,9 +1,12 @@
 import type { ZodType } from "zod";
+import type { JsonSchema } from "../../bedrock/tools";
 import type { ToolHandler } from "./context";
 
 /** What is bundled into a tool's function. */
 export interface ToolOptions {
   parameters?: ZodType;
+  /** The same as JSON Schema, by which arguments that arrive as text get their types. */
+  inputSchema?: JsonSchema;
   handler: ToolHandler<unknown>;
   /** The names of the variables that the handler is given. */
   environment: string[];

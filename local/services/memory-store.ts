@@ -1,4 +1,4 @@
-import type { RecordStore } from "./record-store";
+import type { RecordStore } from "../../functions/store/record-store";
 
 /** A store that lasts as long as the process. It keeps JSON, so that it loses what a table would. */
 export function createMemoryStore(): RecordStore {

@@ -1,7 +1,11 @@
-/** Whether a guardrail that intervened merely masked some of the text. In doubt, it blocked. */
-export function onlyMasks(assessments: readonly unknown[]): boolean {
+/** A guardrail that intervened may merely have masked some of the text. In doubt, it blocked. */
+export function verdictOf(
+  intervened: boolean,
+  assessments: readonly unknown[],
+): "passed" | "masked" | "blocked" {
+  if (!intervened) return "passed";
   const actions = actionsIn(assessments);
-  return actions.includes("ANONYMIZED") && !actions.includes("BLOCKED");
+  return actions.includes("ANONYMIZED") && !actions.includes("BLOCKED") ? "masked" : "blocked";
 }
 
 /** Each kind of policy nests its findings differently, and all give them an `action`. */

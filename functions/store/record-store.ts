@@ -1,5 +1,8 @@
 import { randomBytes } from "node:crypto";
 
+/** The history table's attributes. Both keys are strings. */
+export const HISTORY_TABLE = { hashKey: "pk", rangeKey: "sk", ttl: "expiresAt" } as const;
+
 export interface StoredRecord {
   key: string;
   /** Anything that JSON can carry. */

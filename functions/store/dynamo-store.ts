@@ -5,14 +5,18 @@ import {
   paginateQuery,
   PutItemCommand,
 } from "@aws-sdk/client-dynamodb";
-import { HISTORY_TABLE } from "../../turn/options";
-import type { RecordStore } from "./record-store";
+import { HISTORY_TABLE, type RecordStore } from "./record-store";
 
 /** Covers the items and the records in them. Raise it when an older reader would misread either. */
 const FORMAT = 1;
 
 /** An item holds 400 KB, its keys and other attributes included. */
 const PART_BYTES = 380_000;
+
+/** By default the SDK waits for ever, and one stalled call would use up a turn's time. */
+export const QUICK_CALLS = {
+  requestHandler: { connectionTimeout: 2_000, requestTimeout: 4_000, throwOnRequestTimeout: true },
+};
 
 type Item = Record<string, AttributeValue>;
 

@@ -1,0 +1,53 @@
+import { createHash } from "node:crypto";
+
+/** The part of JSON Schema that decides a value's type. Other keywords pass through unread. */
+export interface JsonSchema {
+  type?: string | string[];
+  description?: string;
+  properties?: Record<string, JsonSchema>;
+  additionalProperties?: unknown;
+  required?: string[];
+  items?: JsonSchema;
+  anyOf?: JsonSchema[];
+  oneOf?: JsonSchema[];
+  $ref?: string;
+  $defs?: Record<string, JsonSchema>;
+}
+
+interface Described {
+  /** What the model is offered it as. */
+  name: string;
+  /** Other names that it answers to. The first is the one that Bedrock Agents gives it. */
+  aliases: [string, ...string[]];
+  /** What reports call it: a function's name, an API's path or a knowledge base's id. */
+  label: string;
+  description: string;
+  inputSchema: JsonSchema;
+}
+
+export interface LambdaTool extends Described {
+  kind: "lambda";
+  /** Unset when the caller runs the tool. */
+  functionArn?: string;
+  /** Whether the function is ours, and so takes typed arguments. */
+  typed?: boolean;
+  route: ActionRoute;
+}
+
+/** Where a call goes in an action group. */
+export type ActionRoute = { group: string } & (
+  | { function: string }
+  | { apiPath: string; httpMethod: string; body?: { mediaType: string; names: string[] } }
+);
+
+export type ToolDefinition = LambdaTool | (Described & { kind: "knowledgeBase" | "askUser" });
+
+const MAX_TOOL_NAME = 64;
+
+/** A name that every model can call. Converse allows 64 characters, and Nova cannot call one with a hyphen. */
+export function callableName(name: string, taken: ReadonlySet<string> = new Set()): string {
+  const plain = name.replace(/\W/g, "_");
+  if (plain.length <= MAX_TOOL_NAME && !taken.has(plain)) return plain;
+  const hash = createHash("sha256").update(name).digest("hex").slice(0, 8);
+  return `${plain.slice(0, MAX_TOOL_NAME - hash.length - 1)}_${hash}`;
+}

@@ -1,0 +1,39 @@
+import * as z from "zod";
+import type { JsonSchema } from "../../bedrock/tools";
+import type { BundledSchema } from "../bundle/schema";
+import { DefinitionError, refuseProblems } from "../errors";
+import { bedrockName } from "../validation/values";
+
+export const NO_PARAMETERS: JsonSchema = { type: "object", properties: {}, required: [] };
+
+/** A tool's parameters as the JSON Schema that a model is given. */
+export function inputSchemaOf(label: string, parameters: BundledSchema): JsonSchema {
+  const { schema } = parameters;
+  // zod gives every integer the bounds of a safe one, which say nothing and cost tokens.
+  const text = JSON.stringify(parameters.toJsonSchema(), (key, value: unknown) =>
+    /^m(in|ax)imum$/.test(key) && Math.abs(Number(value)) === Number.MAX_SAFE_INTEGER ? undefined : value,
+  );
+  const { type, properties, required = [], $defs } = JSON.parse(text) as JsonSchema;
+  if (type !== "object" || !properties)
+    throw new DefinitionError(`${label}: \`parameters\` must return z.object({ … }).`);
+  const shape: z.ZodRawShape = schema instanceof z.ZodObject ? schema.shape : {};
+  refuseProblems(
+    label,
+    Object.keys(properties).flatMap((name) => problemsOf(name, shape[name])),
+  );
+  // Nova refuses other keywords at the top.
+  return { type, properties, required, ...($defs && { $defs }) };
+}
+
+function problemsOf(name: string, parameter: z.core.$ZodType | undefined): string[] {
+  const nameProblem = bedrockName.safeParse(name).error?.issues[0]?.message;
+  if (nameProblem) return [`The name of parameter "${name}" ${nameProblem}.`];
+  try {
+    if (parameter) z.toJSONSchema(parameter, { io: "input" });
+    return [];
+  } catch {
+    return [
+      `Parameter "${name}" has a type that cannot be sent, as JSON lacks it. For a date, use z.iso.date().`,
+    ];
+  }
+}

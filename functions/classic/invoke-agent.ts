@@ -1,0 +1,44 @@
+import { type BedrockAgentRuntimeClient, InvokeAgentCommand } from "@aws-sdk/client-bedrock-agent-runtime";
+import type { Attribution, StreamEvent, TracePart } from "../../bedrock/trace";
+import type { AgentInput } from "../protocol/agent-input";
+import { retryThrottles } from "../protocol/retry";
+
+const THROTTLED_ATTEMPTS = 3;
+
+export type InvokeAgent = (input: AgentInput, signal: AbortSignal) => AsyncIterable<StreamEvent>;
+
+export interface AgentAddress {
+  agentId: string;
+  agentAliasId: string;
+  /** Whether the agent keeps memory, and so is sent a memory id. */
+  memory: boolean;
+}
+
+/** InvokeAgent's stream, as plain data. */
+export function invokeAgentWith(
+  client: BedrockAgentRuntimeClient,
+  { memory, ...agent }: AgentAddress,
+): InvokeAgent {
+  return async function* ({ sessionAttributes, promptSessionAttributes, memoryId, ...input }, abortSignal) {
+    const command = new InvokeAgentCommand({
+      ...agent,
+      ...input,
+      memoryId: memory ? memoryId : undefined,
+      sessionState: { sessionAttributes, promptSessionAttributes },
+      enableTrace: true,
+    });
+    const { completion = [] } = await retryThrottles(
+      () => client.send(command, { abortSignal }),
+      THROTTLED_ATTEMPTS,
+      abortSignal,
+    );
+    const decoder = new TextDecoder();
+    for await (const { trace, chunk, returnControl } of completion) {
+      if (returnControl) throw new Error("The agent returned control. Give each action group a Lambda.");
+      // Through JSON, so that the SDK's dates become the text that they were on the wire.
+      if (trace?.trace) yield { trace: JSON.parse(JSON.stringify(trace)) as TracePart };
+      const attribution = chunk?.attribution as Attribution | undefined;
+      if (chunk) yield { chunk: { text: decoder.decode(chunk.bytes, { stream: true }), attribution } };
+    }
+  };
+}

@@ -1,0 +1,33 @@
+import { DependencyFailed, neverRan } from "../../bedrock/service-errors";
+
+/** Calls a Lambda once, and rejects when the function failed. */
+export type Invoke = (functionArn: string, event: unknown, signal?: AbortSignal) => Promise<unknown>;
+
+/** What traces, parsers and tools are told of the agent. */
+export interface AgentIdentity {
+  name: string;
+  id: string;
+  alias: string;
+  version: string;
+  aliasArn?: string;
+}
+
+/** Calls a parser or a tool with the members that Bedrock gives every event. Its failure is the turn's. */
+export function lambdaCaller(invoke: Invoke, { aliasArn, ...agent }: AgentIdentity) {
+  return async (
+    label: string,
+    functionArn: string,
+    event: object,
+    signal?: AbortSignal,
+  ): Promise<unknown> => {
+    try {
+      return await invoke(functionArn, { messageVersion: "1.0", agent, ...event }, signal);
+    } catch (cause) {
+      signal?.throwIfAborted();
+      if (neverRan(cause)) throw cause;
+      throw new DependencyFailed(`${label} failed`, cause instanceof Error ? cause.message : String(cause));
+    }
+  };
+}
+
+export type CallLambda = ReturnType<typeof lambdaCaller>;

@@ -1,0 +1,45 @@
+import type { Definition, StageDefinition } from "../../bedrock/definition";
+import type { TopicSummary } from "../parser/callbacks";
+import type { Stage } from "../../bedrock/stages";
+import type { Emit } from "../protocol/events";
+import type { TurnLimits } from "../protocol/limits";
+import type { Session } from "./history";
+import type { Ports } from "./ports";
+import type { TurnState } from "./state";
+
+/** What the loop is given, whichever turn it runs. */
+export interface Loop {
+  definition: Definition;
+  ports: Ports;
+  limits: TurnLimits;
+  historyDays: number;
+  emit: Emit;
+  /** Aborts at the turn's time limit. */
+  signal?: AbortSignal;
+  /** What to tell the formatter of its output. Given any, it tries once more. */
+  formatFeedback?: (output: string, answer: string) => Promise<string | undefined>;
+  /** Bedrock Agents keeps no record of an unfinished turn, so the loop keeps none when it stands in for that. */
+  forgetful?: boolean;
+}
+
+/** A turn in this process: its state, and what can be read or made again from that. */
+export interface Turn extends Loop {
+  state: TurnState;
+  session: Session;
+  /** Stores the state as it is now. */
+  save: () => Promise<void>;
+  memories?: TopicSummary[][];
+  /** The events that later ones belong under. */
+  parents: Partial<Record<Stage | "step", string>>;
+}
+
+export function configuredStage({ definition }: Loop, stage: Stage): StageDefinition | undefined {
+  return definition.promptOverrideConfiguration.promptConfigurations.find(
+    ({ promptType }) => promptType === stage,
+  );
+}
+
+export function enabledStage(loop: Loop, stage: Stage): StageDefinition | undefined {
+  const configuration = configuredStage(loop, stage);
+  return configuration?.promptState === "DISABLED" ? undefined : configuration;
+}
