@@ -6,6 +6,8 @@ export interface Agent<Reply = unknown> {
   /** The Lambda function that runs one turn and checks the contract. */
   readonly turnFunctionArn: Output<string>;
   readonly limits: TurnLimits;
+  /** How long a conversation's history outlasts its last turn. Unset when Bedrock keeps it, for less than a day. */
+  readonly historyDays?: number;
   /** Never set. It carries the type of a reply, which `ReplyOf` reads. */
   readonly replyType?: Reply;
 }

@@ -30,6 +30,7 @@ export interface DeployedAgent {
   /** What callers invoke: the function, or its alias. */
   turnFunctionArn: Output<string>;
   version: Output<string>;
+  historyDays?: number;
   agentId?: Output<string>;
   agentAliasId?: Output<string>;
 }

@@ -26,6 +26,7 @@ export class StagedAgent<Reply = string> extends pulumi.ComponentResource implem
   declare readonly replyType?: Reply;
   readonly runtime: Runtime;
   readonly limits: TurnLimits;
+  readonly historyDays?: number;
   readonly turnFunctionArn: pulumi.Output<string>;
   /** The version that callers reach, which `alias.version` can later pin. `DRAFT` when there is no alias. */
   readonly version: pulumi.Output<string>;
@@ -87,6 +88,7 @@ export class StagedAgent<Reply = string> extends pulumi.ComponentResource implem
     const deployed = RUNTIMES[this.runtime](name, plan, this);
     this.turn = deployed.turn;
     this.turnFunctionArn = deployed.turnFunctionArn;
+    this.historyDays = deployed.historyDays;
     this.version = deployed.version;
     this.agentId = deployed.agentId;
     this.agentAliasId = deployed.agentAliasId;

@@ -14,6 +14,7 @@ const DEFAULT_HISTORY_DAYS = 30;
 /** Deploys the plan as our loop, inside the turn function. A version of the agent is a version of that function. */
 export function deployConverse(name: string, plan: AgentPlan, parent: pulumi.Resource): DeployedAgent {
   const { args } = plan;
+  const { historyDays = DEFAULT_HISTORY_DAYS } = args;
   const definition = new AgentDefinition(name, plan, { parent });
   const table = createHistoryTable(`${name}-history`, plan.alias !== undefined, parent);
   const role = args.roleArn ? existingRole(args.roleArn) : createLambdaRole(`${name}-loop`, parent);
@@ -28,7 +29,7 @@ export function deployConverse(name: string, plan: AgentPlan, parent: pulumi.Res
       options: {
         ...plan.turn,
         formatterRetry: args.stages?.postProcessing?.retry ?? false,
-        historyDays: args.historyDays ?? DEFAULT_HISTORY_DAYS,
+        historyDays,
       },
       files: { [DEFINITION_FILE]: definition.json },
       environment: { [TURN_ENV.table]: table.name },
@@ -39,7 +40,8 @@ export function deployConverse(name: string, plan: AgentPlan, parent: pulumi.Res
     },
     { parent },
   );
-  if (!plan.alias) return { turn, turnFunctionArn: turn.function.arn, version: pulumi.output("DRAFT") };
+  if (!plan.alias)
+    return { turn, historyDays, turnFunctionArn: turn.function.arn, version: pulumi.output("DRAFT") };
 
   const functionVersion = plan.alias.version?.toString() ?? turn.function.version;
   const alias = new aws.lambda.Alias(
@@ -47,7 +49,7 @@ export function deployConverse(name: string, plan: AgentPlan, parent: pulumi.Res
     { name: plan.alias.name, functionName: turn.function.name, functionVersion },
     { parent },
   );
-  return { turn, turnFunctionArn: alias.arn, version: alias.functionVersion };
+  return { turn, historyDays, turnFunctionArn: alias.arn, version: alias.functionVersion };
 }
 
 /** A published agent's conversations are real users', so its table outlives the stack. */

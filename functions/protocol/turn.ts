@@ -19,6 +19,8 @@ export interface TurnRequest {
   cancel?: string;
   /** Deletes this conversation's history and its summary. With `memory`, all the caller's summaries go too. */
   erase?: "conversation" | "memory";
+  /** Keeps this caller's memory apart from that of their other scopes. An eval gives each run its own. */
+  memoryScope?: string;
   /** Asks for drafts, among the events. */
   stream?: boolean;
   /** What is streamed before the end. @default ["traces"] */

@@ -6,8 +6,14 @@ import type { TurnRequest } from "../protocol/turn";
 import { userTime } from "./user-time";
 
 /** The caller is part of both ids, so no choice of conversation id leads into someone else's. */
-export function idsOf({ caller, conversationId }: TurnRequest): { sessionId: string; memoryId: string } {
-  return { sessionId: hash("session", caller.id, conversationId), memoryId: hash("memory", caller.id) };
+export function idsOf({ caller, conversationId, memoryScope }: TurnRequest): {
+  sessionId: string;
+  memoryId: string;
+} {
+  return {
+    sessionId: hash("session", caller.id, conversationId),
+    memoryId: hash("memory", caller.id, ...(memoryScope ? [memoryScope] : [])),
+  };
 }
 
 export async function messageInput(
