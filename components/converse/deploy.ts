@@ -33,7 +33,9 @@ export function deployConverse(name: string, plan: AgentPlan, parent: pulumi.Res
       },
       files: { [DEFINITION_FILE]: definition.json },
       environment: { [TURN_ENV.table]: table.name },
-      permissions: [{ actions: ["dynamodb:Query", "dynamodb:PutItem"], resources: [table.arn] }],
+      permissions: [
+        { actions: ["dynamodb:Query", "dynamodb:PutItem", "dynamodb:DeleteItem"], resources: [table.arn] },
+      ],
       role,
       publish: plan.alias !== undefined,
       dependsOn: grantAgentAccess(`${name}-loop`, { plan, runtime: "converse", role, functionArns }, parent),

@@ -16,6 +16,8 @@ export interface Loop {
   emit: Emit;
   /** Aborts at the turn's time limit. */
   signal?: AbortSignal;
+  /** Aborts when the reply is no longer wanted. That stops a model call, and lets a tool finish and be recorded. */
+  unwanted?: AbortSignal;
   /** What to tell the formatter of its output. Given any, it tries once more. */
   formatFeedback?: (output: string, answer: string) => Promise<string | undefined>;
   /** Bedrock Agents keeps no record of an unfinished turn, so the loop keeps none when it stands in for that. */

@@ -62,7 +62,7 @@ export function writeEntry({ ports, historyDays }: Loop, sessionId: string, key:
   return ports.store.put(sessionList(sessionId), { key, value }, daysFromNow(historyDays));
 }
 
-function sessionList(sessionId: string): string {
+export function sessionList(sessionId: string): string {
   return `session#${sessionId}`;
 }
 

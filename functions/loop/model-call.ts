@@ -79,8 +79,9 @@ async function respond<Key extends StageKey>(turn: Caller, call: ModelCall<Key>)
 }
 
 async function attempt<Key extends StageKey>(turn: Caller, { stage, prompt, tools = [] }: ModelCall<Key>) {
-  const { emit, signal } = turn;
-  signal?.throwIfAborted();
+  const { emit } = turn;
+  const signal = AbortSignal.any([turn.signal ?? [], turn.unwanted ?? []].flat());
+  signal.throwIfAborted();
   const model = stage.foundationModel ?? turn.definition.foundationModel;
   const specs = tools.map(({ name, description, inputSchema }) => ({
     name,

@@ -17,3 +17,14 @@ export function failureOf(error: unknown): Failure {
   const summary = error instanceof DependencyFailed ? error.summary : undefined;
   return { name, message, loggable: QUOTES_NOBODY.has(name) ? message : summary };
 }
+
+/** The caller no longer wants the reply. */
+export class Cancelled extends Error {
+  override readonly name = "Cancelled";
+  override readonly message = "The turn was cancelled.";
+}
+
+/** The sender's mistake. Its message quotes nobody, and is for the sender. */
+export class InvalidRequest extends Error {
+  override readonly name = "InvalidRequest";
+}

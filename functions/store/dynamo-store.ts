@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import {
   type AttributeValue,
+  DeleteItemCommand,
   type DynamoDBClient,
   paginateQuery,
   PutItemCommand,
@@ -26,7 +27,7 @@ const { hashKey, rangeKey, ttl } = HISTORY_TABLE;
 export function createDynamoStore(client: DynamoDBClient, table: string): RecordStore {
   const putItem = (item: Item) => client.send(new PutItemCommand({ TableName: table, Item: item }));
 
-  async function* liveItems(list: string): AsyncGenerator<Item> {
+  async function* pagesOf(list: string): AsyncGenerator<Item[]> {
     const query = {
       TableName: table,
       KeyConditionExpression: `${hashKey} = :list`,
@@ -34,10 +35,13 @@ export function createDynamoStore(client: DynamoDBClient, table: string): Record
       ScanIndexForward: false,
       ConsistentRead: true,
     };
-    for await (const { Items = [] } of paginateQuery({ client, pageSize: 64 }, query)) {
-      // DynamoDB may take days to delete what has expired.
-      yield* Items.filter((item) => Number(item[ttl]?.N) * 1000 > Date.now());
-    }
+    for await (const { Items = [] } of paginateQuery({ client, pageSize: 64 }, query)) yield Items;
+  }
+
+  async function* liveItems(list: string): AsyncGenerator<Item> {
+    // DynamoDB may take days to delete what has expired.
+    for await (const items of pagesOf(list))
+      yield* items.filter((item) => Number(item[ttl]?.N) * 1000 > Date.now());
   }
 
   return {
@@ -58,6 +62,17 @@ export function createDynamoStore(client: DynamoDBClient, table: string): Record
       });
       await Promise.all(Array.from({ length: parts - 1 }, (_, index) => putItem(part(index + 1))));
       await putItem(part(0));
+    },
+
+    async erase(list, key) {
+      const remove = (S: string) =>
+        client.send(
+          new DeleteItemCommand({ TableName: table, Key: { [hashKey]: { S: list }, [rangeKey]: { S } } }),
+        );
+      for await (const items of pagesOf(list)) {
+        const keys = items.map((item) => item[rangeKey]?.S ?? "");
+        await Promise.all(keys.filter((each) => key === undefined || each.startsWith(`${key}#`)).map(remove));
+      }
     },
 
     async *newestFirst(list) {

@@ -13,6 +13,8 @@ export interface StoredRecord {
 export interface RecordStore {
   /** Adds a record to a list, or replaces the one with that key. */
   put(list: string, record: StoredRecord, expiresAt: Date): Promise<void>;
+  /** Deletes the record with this key, or with none the whole list. */
+  erase(list: string, key?: string): Promise<void>;
   /** The list's unexpired records, greatest key first. It reads no further than it is asked to. */
   newestFirst(list: string): AsyncIterable<StoredRecord>;
 }

@@ -39,7 +39,7 @@ export async function messageInput(
 }
 
 /** A request of its own, because Classic does not answer the text of one that ends the session. */
-export function endingInput(request: TurnRequest): AgentInput {
+export function endingInput(request: TurnRequest): AgentInput & { memoryId: string } {
   return {
     ...idsOf(request),
     inputText: "end",

@@ -19,10 +19,13 @@ export function createClassicTurnHandler(options: ClassicTurnOptions): TurnHandl
 }
 
 export function classicRuntime(invokeAgent: InvokeAgent, limits: TurnLimits): Runtime {
+  const endConversation: Runtime["endConversation"] = async (input, { signal }) => {
+    for await (const acknowledgement of invokeAgent(input, signal)) void acknowledgement;
+  };
   return {
     answer: (input, turn) => new StreamReader(limits, turn).read(invokeAgent(input, turn.signal)),
-    async endConversation(input, { signal }) {
-      for await (const acknowledgement of invokeAgent(input, signal)) void acknowledgement;
-    },
+    endConversation,
+    // Bedrock holds the history and the memory. Ending the session is what makes it let go of the first.
+    erase: (input, _, turn) => endConversation(input, turn),
   };
 }

@@ -4,7 +4,9 @@ import type { Invoke } from "../classic/lambda-call";
 import { lambdaPorts } from "../classic/loop-ports";
 import { traceWriter } from "../classic/trace-writer";
 import { checkContract } from "../contract/check";
+import { cancellationOf, recordCancellation } from "../loop/cancellation";
 import type { Loop } from "../loop/context";
+import { eraseSession } from "../loop/erase";
 import { endConversation, runLoop } from "../loop/loop";
 import type { Ports } from "../loop/ports";
 import { createDynamoStore, QUICK_CALLS } from "../store/dynamo-store";
@@ -45,7 +47,17 @@ export function converseRuntime(
   }
 
   return {
-    answer: (input, turn) => runLoop(loopFor(turn), input),
+    async answer(input, turn) {
+      const { requestId, signal } = turn;
+      const unwanted =
+        requestId === undefined ? undefined : cancellationOf(ports.store, input.sessionId, requestId, signal);
+      const ending = await runLoop({ ...loopFor(turn), unwanted }, input);
+      // The loop keeps an answer whose formatting was stopped, but nobody is waiting for a fallback.
+      if (ending.type === "stopped") unwanted?.throwIfAborted();
+      return ending;
+    },
+    cancel: (sessionId, requestId) => recordCancellation(ports.store, sessionId, requestId),
+    erase: (input, allMemory) => eraseSession(ports.store, input, allMemory),
     endConversation: (input, turn) => endConversation(loopFor(turn), input),
     tracer: (sessionId, onTrace) => traceWriter(definition, agent, sessionId, onTrace),
   };

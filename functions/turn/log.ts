@@ -4,6 +4,7 @@ import { idsOf } from "./agent-input";
 import type { TurnOptions } from "./settings";
 import type { Step } from "../protocol/timeline";
 import type { TurnRecord } from "./turn";
+import { isFailure } from "./turn-error";
 
 /** A turn as one log entry. Unless `logText` is set, it holds nothing that a user, model or tool wrote. */
 export function logEntry({ agentName, logText }: TurnOptions, record: TurnRecord): Record<string, unknown> {
@@ -12,13 +13,13 @@ export function logEntry({ agentName, logText }: TurnOptions, record: TurnRecord
   const failedSummaries = timeline.failedSummaries.map((each) => describe(each, logText));
   const troubled = error !== undefined || failedSummaries.length > 0 || reply?.outcome === "fallback";
   return {
-    level: end.type === "error" && request ? "ERROR" : troubled ? "WARN" : "INFO",
+    level: isFailure(end) ? "ERROR" : troubled ? "WARN" : "INFO",
     event: "turn",
     agent: agentName,
     version: timeline.agentVersion,
     session: request && idsOf(request).sessionId,
     result: end.type === "error" ? end.code : (reply?.outcome ?? end.type),
-    reasons: end.type === "error" && !request ? [end.message] : reply?.reasons,
+    reasons: end.type === "error" && end.code === "invalid_request" ? [end.message] : reply?.reasons,
     error: error === undefined ? undefined : describe(failureOf(error), logText),
     failedSummaries: failedSummaries.length > 0 ? failedSummaries : undefined,
     reprompts: timeline.reprompts,

@@ -2,6 +2,7 @@ import { Metrics, MetricUnit } from "@aws-lambda-powertools/metrics";
 import { DIMENSIONS, METRIC_NAMESPACE, METRICS, OUTCOME_METRICS } from "../protocol/metric-names";
 import type { ModelStep } from "../protocol/timeline";
 import type { TurnRecord } from "./turn";
+import { isFailure } from "./turn-error";
 
 /** CloudWatch bills each name as a metric, so a hook that makes names up must not add them without end. */
 const MAX_COUNTS = 20;
@@ -45,7 +46,7 @@ function turnMeasures({ end, timeline, ms }: TurnRecord): Record<string, number>
   return {
     ...Object.fromEntries([...counts.slice(0, MAX_COUNTS), ...outcomes]),
     [METRICS.turns]: 1,
-    [METRICS.failed]: Number(end.type === "error"),
+    [METRICS.failed]: Number(isFailure(end)),
     [METRICS.reprompts]: timeline.reprompts,
     [METRICS.toolCalls]: timeline.steps.filter(({ kind }) => kind !== "model").length,
     [METRICS.latency]: ms,

@@ -7,10 +7,16 @@ const MAX_ID_LENGTH = 2048;
 
 const id = z.string().min(1).max(MAX_ID_LENGTH);
 
+const requestId = z.string().min(1).max(256);
+
 const schema = z.object({
   caller: z.object({ id, claims: z.record(z.string(), z.string()).default({}) }),
   conversationId: id,
   message: z.string().optional(),
+  requestId: requestId.optional(),
+  cancel: requestId.optional(),
+  erase: z.enum(["conversation", "memory"]).optional(),
+  stream: z.boolean().optional(),
   memoryScope: id.optional(),
   report: z.array(z.enum(["events", "traces"])).optional(),
   endConversation: z.boolean().optional(),
@@ -25,6 +31,10 @@ const EXPECTED: Partial<Record<keyof TurnRequest, string>> = {
   caller: `an object with an id of 1 to ${MAX_ID_LENGTH} characters, and claims that are text`,
   conversationId: `1 to ${MAX_ID_LENGTH} characters`,
   message: "text",
+  requestId: "1 to 256 characters",
+  cancel: "the requestId of a turn",
+  erase: '"conversation" or "memory"',
+  stream: "true or false",
   memoryScope: `1 to ${MAX_ID_LENGTH} characters`,
   report: 'a list of "events" and "traces"',
   endConversation: "true or false",
@@ -42,7 +52,8 @@ export function readRequest(
     const field = error.issues[0]?.path[0] as keyof TurnRequest | undefined;
     return { problem: field ? `${field} must be ${EXPECTED[field]}.` : "The request must be a JSON object." };
   }
-  const onlyEnds = request.message === undefined && request.endConversation;
-  const problem = onlyEnds ? undefined : messageProblem(request.message ?? "", limits);
+  const needsNone =
+    request.message === undefined && [request.endConversation, request.cancel, request.erase].some(Boolean);
+  const problem = needsNone ? undefined : messageProblem(request.message ?? "", limits);
   return problem === undefined ? { request } : { problem };
 }

@@ -7,6 +7,10 @@ import type { OnTrace } from "../classic/trace-line";
 export interface Runtime {
   answer: (input: AgentInput, turn: RunningTurn) => Promise<Ending>;
   endConversation: (input: AgentInput, turn: RunningTurn) => Promise<void>;
+  /** Deletes what is kept of a conversation, as far as the runtime can. */
+  erase: (input: AgentInput & { memoryId: string }, allMemory: boolean, turn: RunningTurn) => Promise<void>;
+  /** Stops the turn that another invocation is running. Not every runtime can. */
+  cancel?: (sessionId: string, requestId: string) => Promise<void>;
   /** For a runtime with no traces of its own: makes them from its events. */
   tracer?: (sessionId: string, onTrace: OnTrace) => OnEvent;
 }
@@ -15,6 +19,8 @@ export interface RunningTurn {
   emit: Emit;
   /** Aborts at the time limit. */
   signal: AbortSignal;
+  /** Set when the turn can be cancelled under this name. */
+  requestId?: string;
   /** Unset when nobody asked for traces. */
   onTrace?: OnTrace;
 }

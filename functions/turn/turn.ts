@@ -2,13 +2,13 @@ import { randomUUID } from "node:crypto";
 import type { OnTrace } from "../classic/trace-line";
 import { unlessAborted } from "../protocol/abort";
 import { eventsOf, type OnEvent } from "../protocol/events";
-import { failureOf } from "../protocol/failure";
+import { failureOf, InvalidRequest } from "../protocol/failure";
 import { type Timeline, TimelineBuilder } from "../protocol/timeline";
 import type { TurnEnd, TurnRequest } from "../protocol/turn";
 import { endingInput, idsOf, messageInput } from "./agent-input";
 import { replyTo } from "./reply";
 import { readRequest } from "./request";
-import type { Runtime } from "./runtime";
+import type { RunningTurn, Runtime } from "./runtime";
 import type { TurnOptions } from "./settings";
 import { TimeLimitPassed, turnError } from "./turn-error";
 
@@ -51,7 +51,7 @@ export async function runTurn(
   const emit = eventsOf(id, (each) => listeners.forEach((listener) => listener?.(each)));
   const { seconds } = options.limits;
   const [limit, lastResort] = [timeLimit(seconds), timeLimit(seconds, WIND_UP_MS)];
-  const turn = { emit, onTrace, signal: limit.signal };
+  const turn = { emit, onTrace, signal: limit.signal, requestId: request.requestId };
 
   let end: TurnEnd | undefined;
   let error: unknown;
@@ -63,8 +63,7 @@ export async function runTurn(
       if ("cause" in ending) error = ending.cause;
       end = await replyTo(ending, options, { caller: request.caller, signal: limit.signal });
     }
-    if (request.endConversation)
-      await unlessAborted(runtime.endConversation(endingInput(request), turn), limit.signal);
+    await unlessAborted(housekeeping(request, runtime, turn), limit.signal);
   } catch (cause) {
     error = cause;
     end ??= turnError(cause);
@@ -73,6 +72,16 @@ export async function runTurn(
   listeners.length = 0;
   for (const each of [limit, lastResort]) each.close();
   return { request, end: end ?? { type: "ended" }, timeline, error, ms: Date.now() - started };
+}
+
+/** What a request may ask for besides an answer. */
+async function housekeeping(request: TurnRequest, runtime: Runtime, turn: RunningTurn): Promise<void> {
+  if (request.cancel !== undefined) {
+    if (!runtime.cancel) throw new InvalidRequest("A turn on Bedrock Agents cannot be stopped.");
+    await runtime.cancel(idsOf(request).sessionId, request.cancel);
+  }
+  if (request.erase) await runtime.erase(endingInput(request), request.erase === "memory", turn);
+  else if (request.endConversation) await runtime.endConversation(endingInput(request), turn);
 }
 
 function timeLimit(seconds: number, extraMs = 0) {

@@ -10,6 +10,12 @@ export function createMemoryStore(): RecordStore {
       return Promise.resolve();
     },
 
+    erase(list, key) {
+      if (key === undefined) lists.delete(list);
+      else lists.get(list)?.delete(key);
+      return Promise.resolve();
+    },
+
     // eslint-disable-next-line @typescript-eslint/require-await -- the port is asynchronous; this store need not be
     async *newestFirst(list) {
       const records = [...(lists.get(list) ?? [])].sort(([a], [b]) => (a < b ? 1 : -1));

@@ -28,7 +28,7 @@ export class Memory {
     const settings = loop.definition.memoryConfiguration;
     const stage = enabledStage(loop, "MEMORY_SUMMARIZATION");
     return settings && stage && memoryId
-      ? new Memory(loop, sessionId, stage, settings, `memory#${memoryId}`)
+      ? new Memory(loop, sessionId, stage, settings, memoryList(memoryId))
       : undefined;
   }
 
@@ -119,4 +119,8 @@ function topicsOf(records: Map<string, Remembered>, keep: (record: Remembered) =
   return [...records.values()]
     .filter((record) => keep(record) && record.topics.length > 0)
     .map(({ topics }) => topics);
+}
+
+export function memoryList(memoryId: string): string {
+  return `memory#${memoryId}`;
 }

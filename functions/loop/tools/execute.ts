@@ -19,7 +19,7 @@ export async function act(turn: Turn): Promise<undefined> {
 async function runBatch(turn: Turn, calls: readonly Call[]): Promise<void> {
   const batch = calls.map((call) => ({ call, tool: toolOf(turn, call) }));
   const acting = batch.filter(({ tool }) => tool.kind === "lambda");
-  turn.signal?.throwIfAborted();
+  for (const signal of [turn.signal, turn.unwanted]) signal?.throwIfAborted();
   for (const { call } of acting) call.startedAt = Date.now();
   // A call that cannot be recorded is not made.
   if (acting.length > 0 && !turn.forgetful) await turn.save();

@@ -61,6 +61,10 @@ describe("a record store", () => {
       }
       assert.deepEqual(await read(store, "list"), ["b", "a"]);
       assert.deepEqual(await read(store, "other"), []);
+      await store.erase("list", "2");
+      assert.deepEqual(await read(store, "list"), ["a"]);
+      await store.erase("list");
+      assert.deepEqual(await read(store, "list"), []);
     });
   }
 
