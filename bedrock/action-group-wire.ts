@@ -20,7 +20,7 @@ export interface ActionGroupEvent {
   sessionAttributes: Record<string, string>;
   promptSessionAttributes: Record<string, string>;
   /** Bedrock never sends this. Our turn function adds it for our own tools. */
-  call?: { input: Record<string, unknown>; idempotencyKey: string };
+  call?: { input: Record<string, unknown>; idempotencyKey: string; approval?: "check" | "given" };
 }
 
 export interface FunctionResponse {

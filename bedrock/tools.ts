@@ -31,6 +31,10 @@ export interface LambdaTool extends Described {
   functionArn?: string;
   /** Whether the function is ours, and so takes typed arguments. */
   typed?: boolean;
+  /** Whether a call may need approval. The function is asked first. */
+  approval?: boolean;
+  /** With no function: what the caller must send back. */
+  resultSchema?: object;
   route: ActionRoute;
 }
 

@@ -85,5 +85,29 @@ export interface Attribution {
   }[];
 }
 
+/** Calls that Bedrock leaves to its caller. The stream ends with them. */
+export interface ReturnedControl {
+  invocationId: string;
+  invocationInputs: {
+    functionInvocationInput?: { actionGroup: string; function: string; parameters?: Parameter[] };
+  }[];
+}
+
+/** The part of `sessionState` that resumes such a turn. */
+export interface CallResults {
+  invocationId: string;
+  returnControlInvocationResults: {
+    functionResult: {
+      actionGroup: string;
+      function: string;
+      responseState?: "REPROMPT";
+      responseBody: { TEXT: { body: string } };
+    };
+  }[];
+}
+
 /** An InvokeAgent stream: traces as they happen, then the text. */
-export type StreamEvent = { trace: TracePart } | { chunk: { text: string; attribution?: Attribution } };
+export type StreamEvent =
+  | { trace: TracePart }
+  | { chunk: { text: string; attribution?: Attribution } }
+  | { returnControl: ReturnedControl };

@@ -15,6 +15,7 @@ import type { ParserFunction } from "./stages/parser-function";
 import { createParser, createStages } from "./stages/create";
 import type { StageOverride } from "./stages/stage-override";
 import { abilitiesOf, CODE_INTERPRETER, existingGroup, toolGroup } from "./tools/action-groups";
+import { clientToolsOf } from "./tools/client-tool";
 import { ToolFunction } from "./tools/tool-function";
 import { turnCode, type TurnFunction } from "./turn-function";
 import { checkStagedAgentArgs } from "./validation/staged-agent";
@@ -43,7 +44,10 @@ export class StagedAgent<Reply = string> extends pulumi.ComponentResource implem
     const label = `StagedAgent "${name}"`;
     const args = checkStagedAgentArgs(label, name, typedArgs);
     const agentName = args.agentName ?? accountWideName(name);
+    const clientTools = [...clientToolsOf(args.tools)];
     const turn = turnCode(label, agentName, args);
+    if (clientTools.length > 0)
+      turn.clientTools = Object.fromEntries(clientTools.map(([key, { schemas }]) => [key, schemas]));
     // The arguments stay out of state: they hold callbacks and secrets, and the children show what they became.
     super(COMPONENT_TYPES.stagedAgent, name, {}, options);
     this.runtime = args.runtime ?? "classic";
@@ -55,6 +59,7 @@ export class StagedAgent<Reply = string> extends pulumi.ComponentResource implem
     this.parser = createParser(name, args, this);
     const actionGroups = [
       ...Object.values(this.tools).map(toolGroup),
+      ...clientTools.map(([, { group }]) => group),
       ...Object.entries(args.actionGroups ?? {}).map(([key, group]) => existingGroup(key, group)),
       ...(args.codeInterpreter ? [CODE_INTERPRETER] : []),
     ];
@@ -106,9 +111,11 @@ function createTools(
 ): Record<string, ToolFunction> {
   const publish = args.alias !== undefined;
   return Object.fromEntries(
-    Object.entries(args.tools ?? {}).map(([toolName, tool]) => [
-      toolName,
-      new ToolFunction(`${name}-tool-${toolName}`, { ...tool, toolName, publish }, { parent }),
-    ]),
+    Object.entries(args.tools ?? {})
+      .filter(([, tool]) => !tool.result)
+      .map(([toolName, tool]) => [
+        toolName,
+        new ToolFunction(`${name}-tool-${toolName}`, { ...tool, toolName, publish }, { parent }),
+      ]),
   );
 }

@@ -1,6 +1,6 @@
 import type { Input } from "@pulumi/pulumi";
 import type { output, ZodObject } from "zod";
-import type { ToolHandler } from "../functions/tool/context";
+import type { ToolContext, ToolHandler } from "../functions/tool/context";
 import type { Callback } from "./bundle/from-module";
 import type { SchemaFunction } from "./bundle/schema";
 import type { Permission } from "./iam";
@@ -23,6 +23,18 @@ export interface ToolArgs<
    */
   parameters?: SchemaFunction<Parameters>;
   handler: Callback<ToolHandler<output<Parameters>, NoInfer<Env>, NoInfer<Secret>>>;
+  /**
+   * Pauses the turn until the caller approves the call. A function says which calls need that; if it throws, they do.
+   * @example ({ amount }) => amount > 50
+   */
+  approval?:
+    | boolean
+    | Callback<
+        (
+          args: output<Parameters>,
+          context: ToolContext<NoInfer<Env>, NoInfer<Secret>>,
+        ) => boolean | Promise<boolean>
+      >;
   /** Reaches the handler as `env`. */
   environment?: Record<Env, Input<string>>;
   /** Read from Secrets Manager at run time. Reaches the handler as `secrets`. */
@@ -37,8 +49,11 @@ export interface ToolArgs<
 }
 
 /** A tool, with its handler's types checked and put away. */
-export type Tool = Omit<ToolArgs, "handler"> & {
+export type Tool = Omit<ToolArgs, "handler" | "approval"> & {
   handler: Callback<(args: never, context: never) => unknown>;
+  approval?: boolean | Callback<(args: never, context: never) => unknown>;
+  /** Set for a tool that the client runs. */
+  result?: SchemaFunction;
 };
 
 /** Defines a tool. Its handler's arguments, `env` and `secrets` are typed from the rest. */
@@ -46,4 +61,18 @@ export function tool<Parameters extends ZodObject, Env extends string = never, S
   args: ToolArgs<Parameters, Env, Secret>,
 ): Tool {
   return args;
+}
+
+export interface ClientToolArgs extends Pick<ToolArgs, "description" | "parameters"> {
+  /** What the client must send back. @example (z) => z.object({ city: z.string() }) */
+  result: SchemaFunction;
+}
+
+/** Defines a tool that the client runs. The turn pauses until its result comes, and nothing is deployed for it. */
+export function clientTool(args: ClientToolArgs): Tool {
+  return { ...args, handler: runByClient };
+}
+
+export function runByClient(): never {
+  throw new Error("A client tool has no handler: the client runs it.");
 }

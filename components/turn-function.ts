@@ -6,10 +6,12 @@ import type { TurnOptions } from "../functions/turn/settings";
 import { bundleHandler } from "./bundle/bundle";
 import { type BundledContract, bundledContract } from "./contract";
 import { createLambda, type LambdaArgs } from "./lambda";
-import type { Runtime, TurnArgs } from "./staged-agent-args";
+import type { TurnArgs } from "./staged-agent-args";
+import type { PlannedClientTool } from "./tools/client-tool";
 
 /** The options that both runtimes' turn functions are bundled with. */
-export type TurnCode = Omit<TurnOptions, "contract" | "attributes"> & {
+export type TurnCode = Omit<TurnOptions, "contract" | "attributes" | "clientTools"> & {
+  clientTools?: Record<string, PlannedClientTool["schemas"]>;
   contract?: BundledContract;
   attributes?: TurnArgs<unknown>["attributes"];
 };
@@ -28,12 +30,13 @@ export function turnCode(label: string, agentName: string, args: TurnArgs<unknow
 }
 
 interface TurnFunctionArgs extends Omit<LambdaArgs, "code" | "timeoutSeconds"> {
-  runtime: Runtime;
+  runtime: keyof typeof FACTORIES;
   options: TurnCode & Record<string, unknown>;
 }
 
 const FACTORIES = {
   classic: { module: "functions/turn/classic", name: "createClassicTurnHandler" },
+  pausingClassic: { module: "functions/turn/classic-pauses", name: "createPausingClassicTurnHandler" },
   converse: { module: "functions/turn/converse", name: "createConverseTurnHandler" },
 };
 

@@ -15,5 +15,14 @@ export { refusalReply } from "./contract/replies";
 
 export type { ToolContext, ToolHandler } from "./tool/context";
 export type { AttributesHook } from "./turn/settings";
-export type { Caller, Citation, Outcome, TurnReply, TurnRequest } from "./protocol/turn";
+export type {
+  Answer,
+  Caller,
+  PausedCall,
+  TurnPaused,
+  Citation,
+  Outcome,
+  TurnReply,
+  TurnRequest,
+} from "./protocol/turn";
 export type { TurnEvent } from "./classic/trace-line";

@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
 import type { ConverseRequest, Model } from "../bedrock/converse";
 import type { TracePart } from "../bedrock/trace";
-import type { Caller, TurnError, TurnReply, TurnRequest } from "../functions/protocol/turn";
+import type { Caller, PausedCall, TurnError, TurnReply, TurnRequest } from "../functions/protocol/turn";
 import { TimelineBuilder, type Step, type ToolStep } from "../functions/protocol/timeline";
 import type { Finding } from "../policies/finding";
+import { answererOf, turnThroughPauses } from "./answering";
 import { deployLocally } from "./deployment";
 import type { LocalDeployment } from "./deployment-types";
 import { CannotRunError } from "./errors";
@@ -28,6 +29,8 @@ export interface AskOptions extends Stubs, Pick<TurnRequest, "timeZone" | "now">
   caller?: string | Caller;
   /** Turns of one caller with the same name share their history. @default a new conversation */
   conversation?: string;
+  /** Approves or denies each call that needs it. A client tool's result comes from its stub in `tools`. */
+  approve?: (call: PausedCall) => boolean | Promise<boolean>;
   /** Which agent, when the stack has several. */
   agent?: string;
 }
@@ -103,7 +106,11 @@ export function testStack(stack: Stack, policyConfig?: LoadOptions["policyConfig
   /** Stubs hold for the whole deployment, so turns go one at a time. */
   function inTurn(request: Partial<TurnRequest>, options: AskOptions) {
     const running = previous.then(async () => {
-      return runTurn(await deployed(), request, { model: stack.setup.model, ...options });
+      return runTurn(await deployed(), request, {
+        model: stack.setup.model,
+        ...options,
+        tools: { ...stack.setup.tools, ...options.tools },
+      });
     });
     previous = running.catch(() => undefined);
     return running;
@@ -138,7 +145,16 @@ export function testStack(stack: Stack, policyConfig?: LoadOptions["policyConfig
 }
 
 async function runTurn(deployment: LocalDeployment, request: Partial<TurnRequest>, options: AskOptions) {
-  const { script = {}, caller, conversation = randomUUID(), agent, timeZone, now, ...stubs } = options;
+  const {
+    script = {},
+    caller,
+    conversation = randomUUID(),
+    agent,
+    timeZone,
+    now,
+    approve,
+    ...stubs
+  } = options;
   const requests: ConverseRequest[] = [];
   const trace: TracePart[] = [];
   const speaker = scripted(script, stubs.model ?? standIn());
@@ -150,14 +166,20 @@ async function runTurn(deployment: LocalDeployment, request: Partial<TurnRequest
     return speaker(sent, ...rest);
   };
   deployment.stub({ ...stubs, model });
-  const end = await deployment
-    .turn(
-      { ...request, caller: callerOf(caller), conversationId: conversation, agent, timeZone, now },
-      { onEvent: add, onTrace: (part) => trace.push(part) },
-    )
-    .finally(() => (isOver = true));
+  const whole = { ...request, caller: callerOf(caller), conversationId: conversation, agent, timeZone, now };
+  const answerer = answererOf(whole, stubs.tools, approve ?? refuseToGuess);
+  const end = await turnThroughPauses(deployment, whole, answerer, {
+    onEvent: add,
+    onTrace: (part) => trace.push(part),
+  }).finally(() => (isOver = true));
   if (end.type === "error") throw new TurnFailedError(end);
   return { end, trace, steps: timeline.steps, requests };
+}
+
+function refuseToGuess({ tool }: PausedCall): never {
+  throw new CannotRunError(
+    `The call to ${tool} needs approval. Give ask() an answer: { approve: (call) => true }`,
+  );
 }
 
 function callerOf(caller: AskOptions["caller"] = "test-user"): Caller {

@@ -1,6 +1,7 @@
 // The package's `bedrock-stages/testing` entry: for tests, and for bedrock-stages.local.ts.
 export type { ConverseRequest, ConverseResponse, Model } from "../bedrock/converse";
 export type { ModelStep, Step, ToolStep } from "../functions/protocol/timeline";
+export type { PausedCall } from "../functions/protocol/turn";
 export type { Finding } from "../policies/finding";
 export type { ModelOutput, ToolCall } from "./models/respond";
 export type { Script, ScriptStep } from "./models/scripted";

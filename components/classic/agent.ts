@@ -7,7 +7,7 @@ import type { AgentPlan } from "../plan";
 
 type Overrides = aws.types.input.bedrock.AgentAgentPromptOverrideConfiguration;
 
-const DEFAULT_IDLE_SESSION_SECONDS = 3600;
+export const DEFAULT_IDLE_SESSION_SECONDS = 3600;
 
 export function createAgent(name: string, plan: AgentPlan, parent: pulumi.Resource): aws.bedrock.AgentAgent {
   const { args, guardrail, memory } = plan;

@@ -7,13 +7,15 @@ import { createAgent } from "./agent";
 import { createAlias } from "./alias";
 import { attach } from "./attachments";
 import { permitInvocations } from "./invoke-permissions";
+import { createPausing, withControlReturned } from "./pauses";
 import { createClassicTurn } from "./turn";
 
 /** Past this, Bedrock's default quota refuses a function. An account can have it raised. */
 const DEFAULT_PARAMETER_QUOTA = 5;
 
 /** Deploys the plan as a Bedrock agent, with a turn function in front. */
-export function deployClassic(name: string, plan: AgentPlan, parent: pulumi.Resource): DeployedAgent {
+export function deployClassic(name: string, given: AgentPlan, parent: pulumi.Resource): DeployedAgent {
+  const plan = withControlReturned(given);
   checkParameters(plan, parent);
   const agent = createAgent(name, plan, parent);
   const permissions = permitInvocations(name, { plan, agent }, parent);
@@ -30,7 +32,14 @@ export function deployClassic(name: string, plan: AgentPlan, parent: pulumi.Reso
   const memory = plan.memory !== undefined;
   const turn = createClassicTurn(
     name,
-    { ...ids, code: plan.turn, account: plan.account, memory, dependsOn },
+    {
+      ...ids,
+      code: plan.turn,
+      account: plan.account,
+      memory,
+      dependsOn,
+      pausing: createPausing(name, given, parent),
+    },
     parent,
   );
   const version = pulumi

@@ -29,7 +29,7 @@ export function permitInvocations(
   return [
     ...(plan.parserArn ? [permit("parser", plan.parserArn)] : []),
     ...plan.actionGroups.flatMap(({ actionGroupName, actionGroupExecutor }) =>
-      actionGroupExecutor ? [permit(`tool-${actionGroupName}`, actionGroupExecutor.lambda)] : [],
+      actionGroupExecutor?.lambda ? [permit(`tool-${actionGroupName}`, actionGroupExecutor.lambda)] : [],
     ),
   ];
 }

@@ -4,7 +4,7 @@ import { COMPONENT_TYPES } from "../../bedrock/resource-types";
 import { STAGE_KEYS, STAGES } from "../../bedrock/stages";
 import type { AgentPlan } from "../plan";
 import { parsesInProcess } from "../stages/create";
-import { toolDefinitions } from "./tool-definitions";
+import { toolDefinitions } from "../tools/tool-definitions";
 import { USER_INPUT } from "../tools/action-groups";
 
 /** What the loop runs. With no Bedrock agent to read, the policy pack judges this resource's inputs. */

@@ -1,8 +1,8 @@
 import * as aws from "@pulumi/aws";
 import * as pulumi from "@pulumi/pulumi";
-import { HISTORY_TABLE } from "../../functions/store/record-store";
 import { DEFINITION_FILE, TURN_ENV } from "../../functions/turn/settings";
 import { grantAgentAccess } from "../agent-access";
+import { createHistoryTable, mayKeepHistory } from "../history-table";
 import { existingRole } from "../iam";
 import { createLambdaRole } from "../lambda";
 import type { AgentPlan, DeployedAgent } from "../plan";
@@ -33,9 +33,7 @@ export function deployConverse(name: string, plan: AgentPlan, parent: pulumi.Res
       },
       files: { [DEFINITION_FILE]: definition.json },
       environment: { [TURN_ENV.table]: table.name },
-      permissions: [
-        { actions: ["dynamodb:Query", "dynamodb:PutItem", "dynamodb:DeleteItem"], resources: [table.arn] },
-      ],
+      permissions: [mayKeepHistory(table)],
       role,
       publish: plan.alias !== undefined,
       dependsOn: grantAgentAccess(`${name}-loop`, { plan, runtime: "converse", role, functionArns }, parent),
@@ -52,21 +50,4 @@ export function deployConverse(name: string, plan: AgentPlan, parent: pulumi.Res
     { parent },
   );
   return { turn, historyDays, turnFunctionArn: alias.arn, version: alias.functionVersion };
-}
-
-/** A published agent's conversations are real users', so its table outlives the stack. */
-function createHistoryTable(name: string, isPublished: boolean, parent: pulumi.Resource): aws.dynamodb.Table {
-  const { hashKey, rangeKey, ttl } = HISTORY_TABLE;
-  return new aws.dynamodb.Table(
-    name,
-    {
-      billingMode: "PAY_PER_REQUEST",
-      hashKey,
-      rangeKey,
-      attributes: [hashKey, rangeKey].map((key) => ({ name: key, type: "S" })),
-      ttl: { attributeName: ttl, enabled: true },
-      pointInTimeRecovery: { enabled: isPublished },
-    },
-    { parent, retainOnDelete: isPublished },
-  );
 }

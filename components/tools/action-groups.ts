@@ -1,14 +1,14 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { ActionGroup, FunctionDefinition } from "../../bedrock/action-groups";
-import type { JsonSchema } from "../../bedrock/tools";
+import type { LambdaTool } from "../../bedrock/tools";
 import type { ExistingActionGroup, ExistingFunction } from "../staged-agent-args";
 import { readOpenApi } from "./openapi";
 import type { ToolFunction } from "./tool-function";
 
 export type PlannedGroup = Omit<ActionGroup, "actionGroupExecutor"> & {
-  actionGroupExecutor?: { lambda: pulumi.Output<string> };
-  /** Set for a tool of ours, which on Converse has its own name and its real schema. */
-  own?: { inputSchema: JsonSchema };
+  actionGroupExecutor?: { lambda?: pulumi.Output<string>; customControl?: "RETURN_CONTROL" };
+  /** Set when its functions are tools of ours: what the turn function knows of each, and Bedrock does not. */
+  own?: Record<string, Pick<LambdaTool, "inputSchema" | "approval" | "resultSchema">>;
 };
 
 /** Without it, a model that needs to ask the user guesses, or loops through its tools. Named as the AWS console names it. */
@@ -22,12 +22,12 @@ export const CODE_INTERPRETER: PlannedGroup = {
   parentActionGroupSignature: "AMAZON.CodeInterpreter",
 };
 
-export function toolGroup({ definition, inputSchema, arn }: ToolFunction): PlannedGroup {
+export function toolGroup({ definition, inputSchema, approval, arn }: ToolFunction): PlannedGroup {
   return {
     actionGroupName: definition.name,
     actionGroupExecutor: { lambda: arn },
     functionSchema: { functions: [definition] },
-    own: { inputSchema },
+    own: { [definition.name]: { inputSchema, approval } },
   };
 }
 

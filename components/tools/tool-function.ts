@@ -29,14 +29,19 @@ export class ToolFunction extends pulumi.ComponentResource {
   readonly definition: FunctionDefinition;
   /** The parameters as the model is told of them on Converse. */
   readonly inputSchema: JsonSchema;
+  /** Whether any call to it may need approval. */
+  readonly approval: boolean;
 
   constructor(name: string, args: ToolFunctionArgs, options: pulumi.ComponentResourceOptions) {
     const label = `Tool "${args.toolName}"`;
     const schema = args.parameters && new BundledSchema(`${label}: \`parameters\``, args.parameters);
     const inputSchema = schema ? inputSchemaOf(label, schema) : NO_PARAMETERS;
     // These inputs are what the rules on tools judge.
-    const tools = [{ name: args.toolName, inputSchema: JSON.stringify(inputSchema), approval: false }];
+    const tools = [
+      { name: args.toolName, inputSchema: JSON.stringify(inputSchema), approval: Boolean(args.approval) },
+    ];
     super(COMPONENT_TYPES.toolFunction, name, { tools, permissions: args.permissions }, options);
+    this.approval = Boolean(args.approval);
     this.inputSchema = inputSchema;
     this.definition = {
       name: args.toolName,
@@ -57,6 +62,7 @@ export class ToolFunction extends pulumi.ComponentResource {
         parameters: schema,
         inputSchema,
         handler: args.handler,
+        approval: args.approval || undefined,
         environment: Object.keys(environment),
         readSecrets: hasSecrets ? ownModule("functions/tool/secrets", "readSecrets") : undefined,
       },

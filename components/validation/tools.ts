@@ -2,6 +2,7 @@ import * as z from "zod";
 import { PARAMETER_TYPES } from "../../bedrock/action-groups";
 import { isRecord } from "../../bedrock/json";
 import { TOOL_ENV } from "../../functions/tool/settings";
+import { runByClient } from "../tool";
 import {
   bedrockName,
   callback,
@@ -40,30 +41,40 @@ const variableName = z
 const texts = input(z.array(input(z.string())).min(1));
 const isExistingSecret = (value: unknown) => isRecord(value) && Object.hasOwn(value, "arn");
 
+const CLIENT_TOOL = options({
+  description: text(1200),
+  parameters: schemaFunction.optional(),
+  result: schemaFunction,
+  handler: callback,
+});
+
+const HOSTED_TOOL = options({
+  description: text(1200),
+  parameters: schemaFunction.optional(),
+  handler: callback,
+  approval: either((value) => typeof value === "boolean", z.boolean(), callback).optional(),
+  environment: z.record(variableName, input(z.string())).optional(),
+  secrets: z
+    .record(
+      z.string().regex(/^\w+$/, "may hold only letters, digits and _"),
+      either(
+        isExistingSecret,
+        options({ arn: input(z.string().startsWith("arn:")) }),
+        input(z.string().min(1)),
+      ),
+    )
+    .optional(),
+  permissions: input(
+    z.array(input(options({ actions: texts, resources: texts, conditions: z.unknown().optional() }))),
+  ).optional(),
+  timeoutSeconds: input(count.max(880)).optional(),
+  memoryMb: input(z.int().min(128).max(10_240)).optional(),
+  vpc: options({ subnetIds: texts, securityGroupIds: texts }).optional(),
+});
+
 export const TOOLS = z.record(
   toolName,
-  options({
-    description: text(1200),
-    parameters: schemaFunction.optional(),
-    handler: callback,
-    environment: z.record(variableName, input(z.string())).optional(),
-    secrets: z
-      .record(
-        z.string().regex(/^\w+$/, "may hold only letters, digits and _"),
-        either(
-          isExistingSecret,
-          options({ arn: input(z.string().startsWith("arn:")) }),
-          input(z.string().min(1)),
-        ),
-      )
-      .optional(),
-    permissions: input(
-      z.array(input(options({ actions: texts, resources: texts, conditions: z.unknown().optional() }))),
-    ).optional(),
-    timeoutSeconds: input(count.max(880)).optional(),
-    memoryMb: input(z.int().min(128).max(10_240)).optional(),
-    vpc: options({ subnetIds: texts, securityGroupIds: texts }).optional(),
-  }),
+  either((value) => isRecord(value) && value.handler === runByClient, CLIENT_TOOL, HOSTED_TOOL),
 );
 
 const parameter = options({

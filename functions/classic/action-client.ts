@@ -22,11 +22,11 @@ const envelope = z.object({
 
 /** Calls a tool's Lambda as Bedrock calls an action group's. One of ours also gets its arguments typed. */
 export function actionClient(callLambda: CallLambda): Ports["tool"] {
-  return async ({ tool, input, idempotencyKey, turn }, signal) => {
+  return async ({ tool, input, idempotencyKey, approval, turn }, signal) => {
     const { route, functionArn } = tool;
     if (!functionArn) throw new ValidationFailed(`The action group ${route.group} has no Lambda.`);
     const { inputText, sessionId, sessionAttributes, promptSessionAttributes } = turn;
-    const { parameters, body } = parametersOf(tool, input);
+    const { parameters, body } = parametersOf(tool, approval === "check" ? {} : input);
     const event: Omit<ActionGroupEvent, "messageVersion" | "agent"> = {
       inputText,
       sessionId,
@@ -38,7 +38,7 @@ export function actionClient(callLambda: CallLambda): Ports["tool"] {
       ...(body && { requestBody: { content: { [body.mediaType]: { properties: body.properties } } } }),
       sessionAttributes: { ...sessionAttributes },
       promptSessionAttributes: { ...promptSessionAttributes },
-      ...(tool.typed && { call: { input, idempotencyKey } }),
+      ...(tool.typed && { call: { input, idempotencyKey, approval } }),
     };
 
     const label = `The tool ${tool.label}`;

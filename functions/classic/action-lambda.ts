@@ -19,6 +19,8 @@ export interface ReceivedCall extends Origin {
   tool: string;
   input: Record<string, unknown>;
   idempotencyKey: string;
+  /** `check` only asks whether the call needs approval. */
+  approval?: "check" | "given";
   attributes: Record<string, string>;
 }
 

@@ -1,11 +1,15 @@
 import { type BedrockAgentRuntimeClient, InvokeAgentCommand } from "@aws-sdk/client-bedrock-agent-runtime";
-import type { Attribution, StreamEvent, TracePart } from "../../bedrock/trace";
+import type { Attribution, CallResults, ReturnedControl, StreamEvent, TracePart } from "../../bedrock/trace";
 import type { AgentInput } from "../protocol/agent-input";
 import { retryThrottles } from "../protocol/retry";
 
 const THROTTLED_ATTEMPTS = 3;
 
-export type InvokeAgent = (input: AgentInput, signal: AbortSignal) => AsyncIterable<StreamEvent>;
+export type InvokeAgent = (
+  input: AgentInput,
+  signal: AbortSignal,
+  results?: CallResults,
+) => AsyncIterable<StreamEvent>;
 
 export interface AgentAddress {
   agentId: string;
@@ -19,12 +23,16 @@ export function invokeAgentWith(
   client: BedrockAgentRuntimeClient,
   { memory, ...agent }: AgentAddress,
 ): InvokeAgent {
-  return async function* ({ sessionAttributes, promptSessionAttributes, memoryId, ...input }, abortSignal) {
+  return async function* (
+    { sessionAttributes, promptSessionAttributes, memoryId, ...input },
+    abortSignal,
+    results,
+  ) {
     const command = new InvokeAgentCommand({
       ...agent,
       ...input,
       memoryId: memory ? memoryId : undefined,
-      sessionState: { sessionAttributes, promptSessionAttributes },
+      sessionState: { sessionAttributes, promptSessionAttributes, ...results },
       enableTrace: true,
     });
     const { completion = [] } = await retryThrottles(
@@ -34,7 +42,7 @@ export function invokeAgentWith(
     );
     const decoder = new TextDecoder();
     for await (const { trace, chunk, returnControl } of completion) {
-      if (returnControl) throw new Error("The agent returned control. Give each action group a Lambda.");
+      if (returnControl) yield { returnControl: returnControl as ReturnedControl };
       // Through JSON, so that the SDK's dates become the text that they were on the wire.
       if (trace?.trace) yield { trace: JSON.parse(JSON.stringify(trace)) as TracePart };
       const attribution = chunk?.attribution as Attribution | undefined;

@@ -1,6 +1,6 @@
 import { isContextOverflow } from "../../bedrock/service-errors";
 import { wasFiltered } from "../../bedrock/stop-reasons";
-import type { StreamEvent, TracePart } from "../../bedrock/trace";
+import type { ReturnedControl, StreamEvent } from "../../bedrock/trace";
 import { decodeOutput, ranOutOfTokens } from "../parser/output";
 import { unlessAborted } from "../protocol/abort";
 import {
@@ -15,10 +15,19 @@ import {
 import type { Emit, Happening } from "../protocol/events";
 import type { TurnLimits } from "../protocol/limits";
 import { TimelineBuilder } from "../protocol/timeline";
+import type { OnTrace } from "./trace-line";
 import { TraceReader } from "./trace-reader";
+
+export interface ReadingTurn {
+  emit: Emit;
+  signal: AbortSignal;
+  onTrace?: OnTrace;
+}
 
 /** Follows an InvokeAgent stream to its end. Bedrock never says that it refused, and knows nothing of our limits. */
 export class StreamReader {
+  /** The event of the latest model call. */
+  lastModelCall?: string;
   private text?: string;
   private textBytes = 0;
   private steps = 0;
@@ -31,12 +40,13 @@ export class StreamReader {
 
   constructor(
     private readonly limits: TurnLimits,
-    private readonly turn: { emit: Emit; signal: AbortSignal; onTrace?: (trace: TracePart) => void },
+    private readonly turn: ReadingTurn,
   ) {}
 
-  async read(stream: AsyncIterable<StreamEvent>): Promise<Ending> {
+  async read(stream: AsyncIterable<StreamEvent>): Promise<Ending | ({ type: "returned" } & ReturnedControl)> {
     try {
-      await unlessAborted(this.follow(stream), this.turn.signal);
+      const returned = await unlessAborted(this.follow(stream), this.turn.signal);
+      if (returned) return { type: "returned", ...returned };
       // The SDK reports no error for a stream that breaks off between two events.
       if (this.text === undefined) throw new Error("InvokeAgent's stream ended with no answer.");
       return this.ending(this.text);
@@ -56,15 +66,25 @@ export class StreamReader {
     return this.text;
   }
 
+  /** The calls that Bedrock itself has made. */
+  get calls(): Answered["calls"] {
+    return this.builder.timeline.steps.flatMap((step) =>
+      step.kind === "model" || step.result === undefined
+        ? []
+        : { name: step.name, input: step.arguments, output: step.result },
+    );
+  }
+
   /** A fallback must not be a way round the guardrail. */
   private get answer(): string | undefined {
     return this.answerUnchecked ? undefined : this.builder.timeline.answer?.text;
   }
 
-  private async follow(stream: AsyncIterable<StreamEvent>): Promise<void> {
+  private async follow(stream: AsyncIterable<StreamEvent>): Promise<ReturnedControl | undefined> {
     const traces = new TraceReader((happening, parent) => this.pass(happening, parent));
     for await (const event of stream) {
       this.turn.signal.throwIfAborted();
+      if ("returnControl" in event) return event.returnControl;
       if ("trace" in event) {
         traces.read(event.trace);
         this.turn.onTrace?.(event.trace);
@@ -79,6 +99,7 @@ export class StreamReader {
           this.citations.push({ text: generatedResponsePart?.textResponsePart?.text ?? "", references });
       }
     }
+    return undefined;
   }
 
   private pass(happening: Happening, parent?: string): string {
@@ -87,6 +108,7 @@ export class StreamReader {
       enforce(this.limits, "steps", ++this.steps);
     if (happening.type === "modelCall" && happening.stage === "POST_PROCESSING") this.formatter = "finished";
     const id = this.turn.emit(happening, parent);
+    if (happening.type === "modelCall") this.lastModelCall = id;
     this.builder.add({ ...happening, id, parent, at: Date.now() });
     enforce(this.limits, "reprompts", timeline.reprompts);
     if (happening.type === "guardrail") {
@@ -107,15 +129,10 @@ export class StreamReader {
   }
 
   private ending(text: string | undefined): Ending {
-    const { refusal, answer, formatter, citations } = this;
+    const { refusal, answer, formatter, citations, calls } = this;
     if (refusal)
       return { type: "refused", reason: refusal.reason, text: refusal.byGuardrail ? text : undefined };
-    const { steps, answer: { asksUser = false } = {} } = this.builder.timeline;
-    const calls = steps.flatMap((step) =>
-      step.kind === "model" || step.result === undefined
-        ? []
-        : { name: step.name, input: step.arguments, output: step.result },
-    );
+    const { asksUser = false } = this.builder.timeline.answer ?? {};
     return { type: "answered", text: text ?? "", answer, asksUser, formatter, citations, calls };
   }
 }

@@ -40,12 +40,7 @@ export class TraceReader {
     if (rationale?.text) this.emit({ type: "rationale", text: rationale.text }, parent);
     if (invocationInput ?? observation) this.fruitless = undefined;
     const call = invocationInput && callOf(invocationInput);
-    if (call) {
-      const id = this.emit(call, parent);
-      // Bedrock never observes a call that it hands back.
-      if (invocationInput.actionGroupInvocationInput?.executionType !== "RETURN_CONTROL")
-        this.awaitingResult.push(id);
-    }
+    if (call) this.awaitingResult.push(this.emit(call, parent));
     if (observation) this.readObservation(observation, parent);
   }
 
@@ -97,7 +92,8 @@ function callOf(trace: InvocationInput): Happening | undefined {
     const { knowledgeBaseId: name = "", text: query = "" } = lookup;
     return { type: "toolCall", kind: "knowledgeBase", name, input: { query } };
   }
-  if (!call) return undefined;
+  // A call that is handed back is reported by whoever runs it.
+  if (!call || call.executionType === "RETURN_CONTROL") return undefined;
   const parameters = [...(call.parameters ?? []), ...Object.values(call.requestBody?.content ?? {}).flat()];
   const input = Object.fromEntries(parameters.map(({ name, value }) => [name, value]));
   return { type: "toolCall", kind: "tool", name: call.function ?? call.apiPath ?? "", input };

@@ -2,11 +2,9 @@ import { randomUUID } from "node:crypto";
 import type { Definition } from "../../bedrock/definition";
 import type { Stage } from "../../bedrock/stages";
 import type { InvocationInput, Observation, StageTrace, Timing, Trace, TracePart } from "../../bedrock/trace";
-import type { AgentEvent, OnEvent } from "../protocol/events";
+import type { AgentEvent, EventOf, OnEvent } from "../protocol/events";
 import { parametersOf } from "./action-client";
 import type { AgentIdentity } from "./lambda-call";
-
-type EventOf<Type> = Extract<AgentEvent, { type: Type }>;
 
 /** A stage's member of a trace, and what its trace ids hold before their count. Memory has no trace. */
 const STAGE_TRACES: Partial<Record<Stage, [member: keyof Trace, infix: string]>> = {

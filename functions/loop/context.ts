@@ -6,6 +6,7 @@ import type { TurnLimits } from "../protocol/limits";
 import type { Session } from "./history";
 import type { Ports } from "./ports";
 import type { TurnState } from "./state";
+import type { ClientToolSchemas } from "./tools/pause";
 
 /** What the loop is given, whichever turn it runs. */
 export interface Loop {
@@ -20,6 +21,7 @@ export interface Loop {
   unwanted?: AbortSignal;
   /** What to tell the formatter of its output. Given any, it tries once more. */
   formatFeedback?: (output: string, answer: string) => Promise<string | undefined>;
+  clientTools?: Record<string, ClientToolSchemas>;
   /** Bedrock Agents keeps no record of an unfinished turn, so the loop keeps none when it stands in for that. */
   forgetful?: boolean;
 }

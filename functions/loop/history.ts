@@ -28,6 +28,8 @@ export interface Session {
   turns: PastTurn[];
   /** The turns since the last one that had an answer, newest first. */
   unfinished: TurnState[];
+  /** Set when the newest turn waits for answers. */
+  pause?: { state: TurnState; revision: string };
   newestKey?: string;
 }
 
@@ -39,8 +41,9 @@ export async function readSession(
 ): Promise<Session> {
   const session: Session = { conversation: named, attributes: {}, turns: [], unfinished: [] };
   let room = limits.historyBytes;
-  for await (const { key, value } of ports.store.newestFirst(sessionList(sessionId))) {
+  for await (const { key, value, revision } of ports.store.newestFirst(sessionList(sessionId))) {
     const { conversation, turn, attributes, state } = value as Entry;
+    if (!session.newestKey && state?.pausedUntil) session.pause = { state, revision };
     session.newestKey ??= key;
     if (before !== undefined && key >= before) continue;
     if (named !== undefined && (!turn || conversation > named)) continue;
@@ -58,8 +61,14 @@ export async function readSession(
   return session;
 }
 
-export function writeEntry({ ports, historyDays }: Loop, sessionId: string, key: string, value: Entry) {
-  return ports.store.put(sessionList(sessionId), { key, value }, daysFromNow(historyDays));
+export function writeEntry(
+  { ports, historyDays }: Loop,
+  sessionId: string,
+  key: string,
+  value: Entry,
+  replacing?: string,
+) {
+  return ports.store.put(sessionList(sessionId), { key, value }, daysFromNow(historyDays), replacing);
 }
 
 export function sessionList(sessionId: string): string {

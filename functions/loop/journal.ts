@@ -1,5 +1,5 @@
 import type { Loop } from "./context";
-import { type Entry, writeEntry } from "./history";
+import { type Entry, type Session, writeEntry } from "./history";
 import { exchangesOf, resultOf } from "./prompt/scratchpad";
 import type { TurnState } from "./state";
 
@@ -14,6 +14,12 @@ export function saverOf(loop: Loop, state: TurnState): () => Promise<void> {
     // One at a time, so that an older state never lands on a newer one.
     await (previous = previous.then(write, write));
   };
+}
+
+/** Ends a pause, and stores its state as it now is. False when someone else has ended it first. */
+export function claimPause(loop: Loop, { state, revision }: NonNullable<Session["pause"]>): Promise<boolean> {
+  state.pausedUntil = undefined;
+  return writeEntry(loop, state.input.sessionId, state.key, entryOf(loop, state), revision);
 }
 
 function entryOf({ definition }: Loop, state: TurnState): Entry {

@@ -5,7 +5,7 @@ import { type Ending, Halt } from "../protocol/ending";
 import { keyAfter } from "../store/record-store";
 import type { Loop, Turn } from "./context";
 import { readSession, type Session, writeEntry } from "./history";
-import { saverOf } from "./journal";
+import { claimPause, saverOf } from "./journal";
 import { Memory } from "./stages/memory";
 import { decide } from "./stages/orchestration";
 import { format } from "./stages/post-processing";
@@ -28,6 +28,8 @@ export async function runLoop(loop: Loop, input: AgentInput): Promise<Ending> {
 export async function beginTurn(loop: Loop, input: AgentInput): Promise<Turn> {
   if (input.inputText.trim() === "") throw new ValidationFailed("inputText is empty. Send some text.");
   const session = await readSession(loop, input.sessionId);
+  // A new message denies whatever was waiting. The history already tells of those calls as denied.
+  if (session.pause) await claimPause(loop, session.pause);
   // A conversation's key sorts after those of the session's and the caller's earlier ones.
   const conversation =
     session.conversation ?? keyAfter(session.newestKey, await Memory.of(loop, input)?.newestKey());

@@ -31,6 +31,8 @@ export interface ToolRequest {
   tool: LambdaTool;
   input: Record<string, unknown>;
   idempotencyKey: string;
+  /** `check` only asks whether the call needs approval. A tool that has `approval` runs only when it is `given`. */
+  approval?: "check" | "given";
   /** The tool may add to its attributes. */
   turn: AgentInput;
 }
@@ -40,6 +42,9 @@ export interface ToolResponse {
   status: "success" | "error" | "rejected" | "unknown";
   output: string;
 }
+
+/** The one output of a `check` that lets a call run unasked. */
+export const NO_APPROVAL_NEEDED = "no approval needed";
 
 export interface GuardrailCheck {
   guardrailIdentifier: string;

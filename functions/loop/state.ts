@@ -2,6 +2,7 @@ import type { ContentBlock } from "../../bedrock/converse";
 import type { RetrievedReference } from "../../bedrock/retrieval";
 import type { AnswerPart } from "../parser/callbacks";
 import type { AgentInput } from "../protocol/agent-input";
+import type { FinishedCall } from "../protocol/ending";
 import type { ToolResponse } from "./ports";
 
 /** All that a turn has done so far, as plain data. Any process can take it up from here. */
@@ -15,6 +16,10 @@ export interface TurnState {
   next: "screen" | "decide" | "act" | "format";
   steps: Step[];
   answer?: { text: string; asksUser: boolean; parts: AnswerPart[] };
+  /** Set while it waits for answers: when they can no longer be given. */
+  pausedUntil?: number;
+  /** What a runtime other than the loop needs, to go on after a pause. */
+  held?: unknown;
   /** Set once a prompt has passed the model's window. Later ones carry less. */
   squeezed?: boolean;
 }
@@ -35,12 +40,17 @@ export interface Call {
   label: string;
   input: Record<string, unknown>;
   idempotencyKey: string;
+  /** `id` is what the client knows it by, and `schema` a hash of its tool's at the time. */
+  waiting?: { id: string; needs: "approval" | "result"; schema: string };
+  approved?: boolean;
   /** When it was handed to its tool. With no result, nobody knows what it did. */
   startedAt?: number;
   result?: CallResult;
 }
 
-export interface CallResult extends ToolResponse {
+export interface CallResult {
+  status: ToolResponse["status"] | "denied";
+  output: string;
   /** A lookup's passages, and what KNOWLEDGE_BASE_RESPONSE_GENERATION made of them. */
   passages?: RetrievedReference[];
   parts?: AnswerPart[];
@@ -50,5 +60,16 @@ export interface CallResult extends ToolResponse {
 export function finishedCalls({ steps }: Pick<TurnState, "steps">): (Call & { result: CallResult })[] {
   return steps
     .flatMap(({ calls }) => calls)
-    .flatMap(({ result, ...call }) => (result && result.status !== "rejected" ? { ...call, result } : []));
+    .flatMap(({ result, ...call }) =>
+      result && result.status !== "rejected" && result.status !== "denied" ? { ...call, result } : [],
+    );
+}
+
+/** The same, as a review hook is told of them. */
+export function callsWithResults(state: TurnState): FinishedCall[] {
+  return finishedCalls(state).map(({ label: name, input, result: { output, passages } }) =>
+    passages
+      ? { name, input: { query: input.searchQuery }, output: JSON.stringify(passages) }
+      : { name, input, output },
+  );
 }

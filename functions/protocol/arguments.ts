@@ -69,6 +69,16 @@ export function typedArguments(root: JsonSchema, given: Record<string, unknown>,
   return members(given, root, wereText);
 }
 
+/** What a model is told of arguments that fail their schema. */
+export function misfitText({
+  issues,
+}: {
+  issues: readonly { path: PropertyKey[]; message: string }[];
+}): string {
+  const problems = issues.slice(0, 10).map(({ path, message }) => `${path.join(".")}: ${message}`);
+  return `The arguments do not fit. ${problems.join("; ")}`;
+}
+
 /** Ends a schema that refers only to itself. */
 const MAX_REFERENCES = 8;
 

@@ -30,8 +30,14 @@ export type Happening =
   | { type: "stage"; stage: Stage }
   | { type: "guardrail"; on: "message" | "answer"; verdict: GuardrailVerdict; assessments: unknown[] }
   | { type: "summaryFailed"; failure: Failure }
-  | { type: "approval"; callId: string; tool: string; approved: boolean; by: string }
-  | { type: "pause"; calls: PausedCall[] }
+  | {
+      type: "approval";
+      callId: string;
+      tool: string;
+      input: Record<string, unknown>;
+      approved: boolean;
+      by: string;
+    }
   | { type: "end"; failure?: Failure }
   | Draft
   // A stage.
@@ -39,6 +45,7 @@ export type Happening =
   // A model call. `parsed` is what a stage other than ORCHESTRATION made of the output.
   | { type: "modelResult"; output?: string; usage: Tokens; ms: number; parsed?: StageResult }
   | { type: "modelFailed"; failure: Failure; ms: number }
+  | { type: "pause"; calls: PausedCall[] }
   | { type: "rationale"; text: string }
   | { type: "reprompt"; message?: string }
   | { type: "answer"; text: string; asksUser: boolean }
@@ -58,11 +65,13 @@ export interface NamedCall {
   input: Record<string, unknown>;
 }
 
-/** `rejected` is a call whose arguments did not fit, and `denied` one that was not approved. Neither ran. */
-export type ToolStatus = "success" | "error" | "rejected" | "denied";
+/** `rejected` is a call whose arguments did not fit, so that it did not run. */
+export type ToolStatus = "success" | "error" | "rejected";
 
 /** One event of a turn. Both runtimes report in these, and reports, metrics and frames are made from them. */
 export type AgentEvent = Happening & { id: string; parent?: string; at: number };
+
+export type EventOf<Type extends Happening["type"]> = Extract<AgentEvent, { type: Type }>;
 
 export type OnEvent = (event: AgentEvent) => void;
 

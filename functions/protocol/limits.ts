@@ -22,9 +22,11 @@ export interface TurnLimits {
   historyTurns: number;
   /** Bytes of earlier turns sent to the model. Converse only. @default 200000 */
   historyBytes: number;
+  /** How long a turn waits for an approval or a client's result, at most as long as its history lasts. @default 86400 */
+  pauseSeconds?: number;
 }
 
-export const DEFAULT_LIMITS: TurnLimits = {
+export const DEFAULT_LIMITS: Required<TurnLimits> = {
   messageCharacters: 8_000,
   messageBytes: 30_000,
   steps: 10,
@@ -36,6 +38,7 @@ export const DEFAULT_LIMITS: TurnLimits = {
   replyBytes: 256_000,
   historyTurns: 50,
   historyBytes: 200_000,
+  pauseSeconds: 86_400,
 };
 
 export type MessageLimits = Pick<TurnLimits, "messageCharacters" | "messageBytes">;

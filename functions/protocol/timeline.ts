@@ -77,6 +77,8 @@ export class TimelineBuilder {
       }
       case "rationale":
         return note({ rationale: event.text });
+      case "pause":
+        return note({ waitsFor: event.calls });
       case "reprompt":
         return this.noteReprompt(event.parent, event.message);
       case "answer":

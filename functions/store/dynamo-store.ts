@@ -6,6 +6,7 @@ import {
   paginateQuery,
   PutItemCommand,
 } from "@aws-sdk/client-dynamodb";
+import { isNamed } from "../../bedrock/service-errors";
 import { HISTORY_TABLE, type RecordStore } from "./record-store";
 
 /** Covers the items and the records in them. Raise it when an older reader would misread either. */
@@ -25,7 +26,8 @@ const { hashKey, rangeKey, ttl } = HISTORY_TABLE;
 
 /** Keeps each record as one or more items. A record counts once its first part, written last, is there. */
 export function createDynamoStore(client: DynamoDBClient, table: string): RecordStore {
-  const putItem = (item: Item) => client.send(new PutItemCommand({ TableName: table, Item: item }));
+  const putItem = (item: Item, condition?: object) =>
+    client.send(new PutItemCommand({ TableName: table, Item: item, ...condition }));
 
   async function* pagesOf(list: string): AsyncGenerator<Item[]> {
     const query = {
@@ -45,7 +47,7 @@ export function createDynamoStore(client: DynamoDBClient, table: string): Record
   }
 
   return {
-    async put(list, { key, value }, expiresAt) {
+    async put(list, { key, value }, expiresAt, replacing) {
       const bytes = Buffer.from(JSON.stringify(value));
       const parts = Math.ceil(bytes.length / PART_BYTES);
       const write = randomUUID();
@@ -61,7 +63,19 @@ export function createDynamoStore(client: DynamoDBClient, table: string): Record
         data: { B: bytes.subarray(index * PART_BYTES, (index + 1) * PART_BYTES) },
       });
       await Promise.all(Array.from({ length: parts - 1 }, (_, index) => putItem(part(index + 1))));
-      await putItem(part(0));
+      // Our own id passes too, since the SDK repeats a write whose answer was lost.
+      const condition = replacing && {
+        ConditionExpression: "#write IN (:old, :own)",
+        ExpressionAttributeNames: { "#write": "write" },
+        ExpressionAttributeValues: { ":old": { S: replacing }, ":own": { S: write } },
+      };
+      try {
+        await putItem(part(0), condition || undefined);
+        return true;
+      } catch (error) {
+        if (isNamed(error, "ConditionalCheckFailedException")) return false;
+        throw error;
+      }
     },
 
     async erase(list, key) {
@@ -88,7 +102,11 @@ export function createDynamoStore(client: DynamoDBClient, table: string): Record
         if (!record || record.write !== item.write?.S || !item.data?.B) continue;
         record.parts[index] = item.data.B;
         if (--record.missing > 0) continue;
-        yield { key: record.key, value: JSON.parse(Buffer.concat(record.parts).toString()) as unknown };
+        yield {
+          key: record.key,
+          revision: record.write ?? "",
+          value: JSON.parse(Buffer.concat(record.parts).toString()) as unknown,
+        };
       }
     },
   };

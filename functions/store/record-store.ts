@@ -11,12 +11,15 @@ export interface StoredRecord {
 
 /** Sorted lists of records that expire. History and memory are both kept in one. */
 export interface RecordStore {
-  /** Adds a record to a list, or replaces the one with that key. */
-  put(list: string, record: StoredRecord, expiresAt: Date): Promise<void>;
+  /**
+   * Adds a record to a list, or replaces the one with that key. With `replacing`, it does so only if that is
+   * still the record's revision, and says whether it was.
+   */
+  put(list: string, record: StoredRecord, expiresAt: Date, replacing?: string): Promise<boolean>;
   /** Deletes the record with this key, or with none the whole list. */
   erase(list: string, key?: string): Promise<void>;
   /** The list's unexpired records, greatest key first. It reads no further than it is asked to. */
-  newestFirst(list: string): AsyncIterable<StoredRecord>;
+  newestFirst(list: string): AsyncIterable<StoredRecord & { revision: string }>;
 }
 
 /** A key that sorts after those given even if the clock went back, and that no concurrent writer picks. */

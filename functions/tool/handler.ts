@@ -5,9 +5,9 @@ import {
   type ToolEvent,
   toolEventResponse,
 } from "../classic/action-lambda";
-import type { ToolResponse } from "../loop/ports";
+import { NO_APPROVAL_NEEDED, type ToolResponse } from "../loop/ports";
 import { unlessAborted } from "../protocol/abort";
-import { argumentsAsText, asText } from "../protocol/arguments";
+import { argumentsAsText, asText, misfitText } from "../protocol/arguments";
 import { logFailure } from "./log";
 import { TOOL_ENV, type ToolOptions } from "./settings";
 
@@ -50,17 +50,20 @@ async function handle(
   privateTexts: string[],
 ): Promise<ToolResponse> {
   const parsed = await options.parameters?.safeParseAsync(call.input);
-  if (parsed?.success === false) {
-    const problems = parsed.error.issues
-      .slice(0, 10)
-      .map(({ path, message }) => `${path.join(".")}: ${message}`);
-    return { status: "rejected", output: `The arguments do not fit. ${problems.join("; ")}` };
-  }
+  if (parsed?.success === false) return { status: "rejected", output: misfitText(parsed.error) };
+  const { approval } = options;
+  if (approval && !call.approval)
+    throw new Error("It needs approval, so only the agent's turn function may call it.");
   const secrets = (await options.readSecrets?.(signal)) ?? {};
   privateTexts.push(...Object.values(secrets));
   const { caller, conversationId, attributes, idempotencyKey } = call;
   const env = Object.fromEntries(options.environment.map((name) => [name, process.env[name] ?? ""]));
   const context = { caller, conversationId, env, secrets, attributes, idempotencyKey, signal };
+  if (call.approval === "check") {
+    const isNeeded =
+      typeof approval === "function" ? await approval(parsed?.data ?? {}, context) : (approval ?? false);
+    return { status: "success", output: isNeeded === false ? NO_APPROVAL_NEEDED : "approval needed" };
+  }
   return { status: "success", output: asText((await options.handler(parsed?.data ?? {}, context)) ?? null) };
 }
 

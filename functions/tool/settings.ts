@@ -8,6 +8,7 @@ export interface ToolOptions {
   /** The same as JSON Schema, by which arguments that arrive as text get their types. */
   inputSchema?: JsonSchema;
   handler: ToolHandler<unknown>;
+  approval?: true | ToolHandler<unknown>;
   /** The names of the variables that the handler is given. */
   environment: string[];
   /** Only a tool with secrets carries the SDK that reads them. */

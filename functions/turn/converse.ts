@@ -4,14 +4,16 @@ import type { Invoke } from "../classic/lambda-call";
 import { lambdaPorts } from "../classic/loop-ports";
 import { traceWriter } from "../classic/trace-writer";
 import { checkContract } from "../contract/check";
+import { answerPause } from "../loop/answers";
 import { cancellationOf, recordCancellation } from "../loop/cancellation";
 import type { Loop } from "../loop/context";
 import { eraseSession } from "../loop/erase";
-import { endConversation, runLoop } from "../loop/loop";
+import { beginTurn, endConversation, finish } from "../loop/loop";
 import type { Ports } from "../loop/ports";
 import { createDynamoStore, QUICK_CALLS } from "../store/dynamo-store";
-import { bedrockPorts, lambdaInvoker } from "./aws-ports";
+import { bedrockPorts } from "./bedrock-ports";
 import { createTurnHandler, readDefinition, requiredEnv, type TurnHandler } from "./handler";
+import { lambdaInvoker } from "./lambda-invoker";
 import type { RunningTurn, Runtime } from "./runtime";
 import { type ConverseTurnOptions, TURN_ENV } from "./settings";
 
@@ -29,7 +31,7 @@ export function converseRuntime(
   services: Services,
   options: ConverseTurnOptions,
 ): Runtime {
-  const { contract, limits, historyDays, formatterRetry } = options;
+  const { contract, limits, historyDays, formatterRetry, clientTools } = options;
   // The function holds the prompts, so its version is the agent's.
   const version = process.env.AWS_LAMBDA_FUNCTION_VERSION ?? "$LATEST";
   const agent = { name: definition.agentName, id: "CONVERSE", alias: "CONVERSE", version };
@@ -43,15 +45,18 @@ export function converseRuntime(
 
   function loopFor({ emit, signal }: RunningTurn): Loop {
     emit({ type: "agent", version });
-    return { definition, ports, limits, historyDays, formatFeedback, emit, signal };
+    return { definition, ports, limits, historyDays, formatFeedback, clientTools, emit, signal };
   }
 
   return {
     async answer(input, turn) {
-      const { requestId, signal } = turn;
+      const { requestId, signal, answers } = turn;
       const unwanted =
         requestId === undefined ? undefined : cancellationOf(ports.store, input.sessionId, requestId, signal);
-      const ending = await runLoop({ ...loopFor(turn), unwanted }, input);
+      const loop = { ...loopFor(turn), unwanted };
+      const ending = await finish(
+        await (answers ? answerPause(loop, input, answers) : beginTurn(loop, input)),
+      );
       // The loop keeps an answer whose formatting was stopped, but nobody is waiting for a fallback.
       if (ending.type === "stopped") unwanted?.throwIfAborted();
       return ending;

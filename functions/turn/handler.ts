@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Writable } from "node:stream";
 import type { Definition } from "../../bedrock/definition";
-import { logEntry } from "./log";
+import { approvalEntry, logEntry } from "./log";
 import { publishMetrics } from "./metrics";
 import type { OutputLine } from "./output-reader";
 import type { Runtime } from "./runtime";
@@ -22,16 +22,19 @@ declare const awslambda: { streamifyResponse: (handler: TurnHandler) => TurnHand
 export function createTurnHandler(runtime: Runtime, options: TurnOptions): TurnHandler {
   return awslambda.streamifyResponse(async (event, stream, context) => {
     const send = (line: OutputLine) => void stream.write(`${JSON.stringify(line)}\n`);
+    // Not console.log: Lambda would put its own fields round the JSON.
+    const log = (entry: object) =>
+      process.stdout.write(`${JSON.stringify({ ...entry, requestId: context?.awsRequestId })}
+`);
     const record = await runTurn(event, runtime, options, {
       onEvent: (each) => send({ type: "event", event: each }),
       onTrace: (trace) => send({ type: "trace", trace }),
+      // At once, so that the record stands even if the turn dies in the tool.
+      onApproval: (approval) => log(approvalEntry(options, approval)),
     });
     send(record.end);
     try {
-      // Not console.log: Lambda would put its own fields round the JSON.
-      process.stdout.write(
-        `${JSON.stringify({ ...logEntry(options, record), requestId: context?.awsRequestId })}\n`,
-      );
+      log(logEntry(options, record));
       publishMetrics(options.agentName, record);
     } finally {
       // Last, as Lambda may freeze the function once the stream has ended.

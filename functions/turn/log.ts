@@ -1,4 +1,5 @@
-import type { Failure } from "../protocol/events";
+import { createHash } from "node:crypto";
+import type { EventOf, Failure } from "../protocol/events";
 import { failureOf } from "../protocol/failure";
 import { idsOf } from "./agent-input";
 import type { TurnOptions } from "./settings";
@@ -26,6 +27,25 @@ export function logEntry({ agentName, logText }: TurnOptions, record: TurnRecord
     steps: timeline.steps.map((step) => stepEntry(step, logText)),
     ms,
     ...(logText && { caller: request?.caller.id, question: request?.message, reply: reply?.reply }),
+  };
+}
+
+/** Who approved or denied what, and when. The arguments are the model's text, so without `logText` it has their hash. */
+export function approvalEntry(
+  { agentName, logText }: TurnOptions,
+  approval: EventOf<"approval">,
+): Record<string, unknown> {
+  const { by: caller, tool, callId, approved, input, at } = approval;
+  const argumentsSha256 = createHash("sha256").update(JSON.stringify(input)).digest("hex");
+  const what = { tool, callId, argumentsSha256, ...(logText && { arguments: input }) };
+  return {
+    level: "INFO",
+    event: "approval",
+    agent: agentName,
+    caller,
+    approved,
+    ...what,
+    at: new Date(at).toISOString(),
   };
 }
 

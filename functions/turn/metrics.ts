@@ -27,15 +27,22 @@ export function publishMetrics(agentName: string, record: TurnRecord): void {
     ...record.timeline.steps.filter((step) => step.kind === "model"),
     ...record.timeline.summaries,
   ];
-  const isTurn = record.request.message !== undefined;
-  publish({ ...tokens(spent), ...(isTurn && turnMeasures(record)) });
+  const { request, end, timeline } = record;
+  // A turn that pauses is counted once, when it ends.
+  const isTurn =
+    (request.message ?? request.answers) !== undefined && (end.type === "reply" || isFailure(end));
+  const work = {
+    [METRICS.reprompts]: timeline.reprompts,
+    [METRICS.toolCalls]: timeline.steps.filter(({ kind }) => kind !== "model").length,
+  };
+  publish({ ...tokens(spent), ...(end.type !== "ended" && work), ...(isTurn && turnMeasures(record)) });
   for (const stage of new Set(spent.map((each) => each.stage))) {
     const calls = spent.filter((each) => each.stage === stage);
     publish({ ...tokens(calls), [METRICS.latency]: total(calls, "ms") }, { [DIMENSIONS.stage]: stage });
   }
 }
 
-function turnMeasures({ end, timeline, ms }: TurnRecord): Record<string, number> {
+function turnMeasures({ end, ms }: TurnRecord): Record<string, number> {
   const reply = end.type === "reply" ? end : undefined;
   const counts = Object.entries(reply?.counts ?? {}).filter(
     ([name]) => /^[a-z][\w.-]{0,254}$/i.test(name) && !RESERVED.has(name),
@@ -47,8 +54,6 @@ function turnMeasures({ end, timeline, ms }: TurnRecord): Record<string, number>
     ...Object.fromEntries([...counts.slice(0, MAX_COUNTS), ...outcomes]),
     [METRICS.turns]: 1,
     [METRICS.failed]: Number(isFailure(end)),
-    [METRICS.reprompts]: timeline.reprompts,
-    [METRICS.toolCalls]: timeline.steps.filter(({ kind }) => kind !== "model").length,
     [METRICS.latency]: ms,
   };
 }

@@ -9,10 +9,19 @@ const id = z.string().min(1).max(MAX_ID_LENGTH);
 
 const requestId = z.string().min(1).max(256);
 
+const MAX_ANSWERS = 100;
+const MAX_REASON_LENGTH = 2000;
+
+const answer = z.union([
+  z.object({ id: requestId, approved: z.boolean(), reason: z.string().max(MAX_REASON_LENGTH).optional() }),
+  z.object({ id: requestId, result: z.unknown().refine((result) => result !== undefined) }),
+]);
+
 const schema = z.object({
   caller: z.object({ id, claims: z.record(z.string(), z.string()).default({}) }),
   conversationId: id,
   message: z.string().optional(),
+  answers: z.array(answer).min(1).max(MAX_ANSWERS).optional(),
   requestId: requestId.optional(),
   cancel: requestId.optional(),
   erase: z.enum(["conversation", "memory"]).optional(),
@@ -27,10 +36,11 @@ const schema = z.object({
     .optional(),
 });
 
-const EXPECTED: Partial<Record<keyof TurnRequest, string>> = {
+const EXPECTED: Record<keyof TurnRequest, string> = {
   caller: `an object with an id of 1 to ${MAX_ID_LENGTH} characters, and claims that are text`,
   conversationId: `1 to ${MAX_ID_LENGTH} characters`,
   message: "text",
+  answers: `a list of { id, approved, reason? } or { id, result }, with reasons of at most ${MAX_REASON_LENGTH} characters`,
   requestId: "1 to 256 characters",
   cancel: "the requestId of a turn",
   erase: '"conversation" or "memory"',
@@ -52,8 +62,11 @@ export function readRequest(
     const field = error.issues[0]?.path[0] as keyof TurnRequest | undefined;
     return { problem: field ? `${field} must be ${EXPECTED[field]}.` : "The request must be a JSON object." };
   }
+  if (request.answers && request.message !== undefined)
+    return { problem: "Send a message or answers, and not both." };
   const needsNone =
-    request.message === undefined && [request.endConversation, request.cancel, request.erase].some(Boolean);
+    request.message === undefined &&
+    [request.answers, request.endConversation, request.cancel, request.erase].some(Boolean);
   const problem = needsNone ? undefined : messageProblem(request.message ?? "", limits);
   return problem === undefined ? { request } : { problem };
 }

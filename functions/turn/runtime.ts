@@ -2,6 +2,7 @@ import type { AgentInput } from "../protocol/agent-input";
 import type { Ending } from "../protocol/ending";
 import type { Emit, OnEvent } from "../protocol/events";
 import type { OnTrace } from "../classic/trace-line";
+import type { Answer } from "../protocol/turn";
 
 /** What runs an agent's stages: our loop, or Bedrock Agents. */
 export interface Runtime {
@@ -19,6 +20,8 @@ export interface RunningTurn {
   emit: Emit;
   /** Aborts at the time limit. */
   signal: AbortSignal;
+  /** Set when the request resumes a paused turn, and so has no message. */
+  answers?: readonly Answer[];
   /** Set when the turn can be cancelled under this name. */
   requestId?: string;
   /** Unset when nobody asked for traces. */

@@ -1,4 +1,5 @@
 import type { Contract } from "../contract/contract";
+import type { ClientToolSchemas } from "../loop/tools/pause";
 import type { TurnLimits } from "../protocol/limits";
 import type { Caller } from "../protocol/turn";
 
@@ -16,6 +17,8 @@ export interface TurnOptions {
   limits: TurnLimits;
   contract?: Contract<unknown>;
   attributes?: AttributesHook;
+  /** By name. */
+  clientTools?: Record<string, ClientToolSchemas>;
   /** Whether logs may hold what users and models wrote. */
   logText: boolean;
 }
@@ -34,5 +37,5 @@ export interface ConverseTurnOptions extends TurnOptions {
 /** The environment variables of a turn function. */
 export const TURN_ENV = { agentId: "AGENT_ID", aliasId: "AGENT_ALIAS_ID", table: "HISTORY_TABLE" } as const;
 
-/** On Converse, the `Definition` lies in the archive under this name, beside `index.js`. */
+/** The `Definition` lies in the archive under this name, beside `index.js`. */
 export const DEFINITION_FILE = "definition.json";

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { OnTrace } from "../classic/trace-line";
 import { unlessAborted } from "../protocol/abort";
-import { eventsOf, type OnEvent } from "../protocol/events";
+import { type AgentEvent, type EventOf, eventsOf, type OnEvent } from "../protocol/events";
 import { failureOf, InvalidRequest } from "../protocol/failure";
 import { type Timeline, TimelineBuilder } from "../protocol/timeline";
 import type { TurnEnd, TurnRequest } from "../protocol/turn";
@@ -31,7 +31,7 @@ export async function runTurn(
   event: unknown,
   runtime: Runtime,
   options: TurnOptions,
-  out: { onEvent?: OnEvent; onTrace?: OnTrace } = {},
+  out: { onEvent?: OnEvent; onTrace?: OnTrace; onApproval?: (approval: EventOf<"approval">) => void } = {},
 ): Promise<TurnRecord> {
   const started = Date.now();
   const { timeline, add } = new TimelineBuilder();
@@ -44,6 +44,7 @@ export async function runTurn(
   const onTrace = report.includes("traces") ? out.onTrace : undefined;
   const listeners = [
     add,
+    (each: AgentEvent) => each.type === "approval" && out.onApproval?.(each),
     report.includes("events") ? out.onEvent : undefined,
     onTrace && runtime.tracer?.(idsOf(request).sessionId, onTrace),
   ];
@@ -51,19 +52,25 @@ export async function runTurn(
   const emit = eventsOf(id, (each) => listeners.forEach((listener) => listener?.(each)));
   const { seconds } = options.limits;
   const [limit, lastResort] = [timeLimit(seconds), timeLimit(seconds, WIND_UP_MS)];
-  const turn = { emit, onTrace, signal: limit.signal, requestId: request.requestId };
+  const turn = {
+    emit,
+    onTrace,
+    signal: limit.signal,
+    requestId: request.requestId,
+    answers: request.answers,
+  };
 
   let end: TurnEnd | undefined;
   let error: unknown;
   try {
-    if (request.message !== undefined) {
+    if (request.message !== undefined || request.answers) {
       const origin = { ...request, turn: { id, deadline: started + seconds * 1000 } };
       const input = await unlessAborted(messageInput(origin, options.attributes), limit.signal);
       const ending = await unlessAborted(runtime.answer(input, turn), lastResort.signal);
       if ("cause" in ending) error = ending.cause;
       end = await replyTo(ending, options, { caller: request.caller, signal: limit.signal });
     }
-    await unlessAborted(housekeeping(request, runtime, turn), limit.signal);
+    if (end?.type !== "paused") await unlessAborted(housekeeping(request, runtime, turn), limit.signal);
   } catch (cause) {
     error = cause;
     end ??= turnError(cause);

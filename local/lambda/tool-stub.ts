@@ -23,8 +23,9 @@ export function toolStubFor(
 ): (() => Promise<unknown>) | undefined {
   const name = toolNameOf(event);
   const stub = name === undefined ? undefined : entryOf(stubs().tools, name);
-  if (!stub) return undefined;
   const call = event as ActionGroupEvent;
+  // A stub stands in for the handler alone. Whether a call needs approval is still the real function's to say.
+  if (!stub || call.call?.approval === "check") return undefined;
   return async () => {
     const component = ofType(stack.resources, COMPONENT_TYPES.toolFunction).find(
       ({ urn }) => urn === fn?.parent,

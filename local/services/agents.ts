@@ -1,5 +1,5 @@
 import type { Definition } from "../../bedrock/definition";
-import type { StreamEvent } from "../../bedrock/trace";
+import type { CallResults, StreamEvent } from "../../bedrock/trace";
 import type { Invoke } from "../../functions/classic/lambda-call";
 import { lambdaPorts } from "../../functions/classic/loop-ports";
 import type { AgentInput } from "../../functions/protocol/agent-input";
@@ -27,6 +27,7 @@ export type InvokeAgent = (
   agent: AgentAddress,
   input: AgentInput,
   signal: AbortSignal,
+  results?: CallResults,
 ) => AsyncIterable<StreamEvent>;
 
 /** Bedrock Agents: our loop runs the stack's agents, and stubs answer for the others. */
@@ -67,7 +68,7 @@ export function classicAgents(
     return parts;
   }
 
-  return async function* (address, input, signal) {
+  return async function* (address, input, signal, results) {
     const { id, alias } = address;
     const stub = entryOf(stubs().agents, id);
     if (stub) {
@@ -84,6 +85,6 @@ export function classicAgents(
     const identity = { ...address, name: definition.agentName, version: version.name };
     const bedrock = bedrockFor(roleName(agent.props.agentResourceRoleArn));
     const ports = { ...bedrock, ...lambdaPorts(invoke, definition, identity), store };
-    yield* standInForClassic({ definition, agent: identity, ports }, input, signal);
+    yield* standInForClassic({ definition, agent: identity, ports }, input, signal, results);
   };
 }

@@ -71,9 +71,7 @@ const groupSchema = z.object({
   actionGroupName: z.string(),
   description: z.string().optional(),
   parentActionGroupSignature: z.enum(["AMAZON.UserInput", "AMAZON.CodeInterpreter"]).optional(),
-  actionGroupExecutor: z
-    .object({ lambda: z.string("expected a Lambda: return of control is not supported") })
-    .optional(),
+  actionGroupExecutor: z.object({ lambda: z.string().optional() }).optional(),
   functionSchema: z
     .object({ memberFunctions: z.object({ functions: z.array(functionSchema) }) })
     .transform(({ memberFunctions }) => memberFunctions)

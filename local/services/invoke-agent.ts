@@ -17,6 +17,13 @@ const attributes = z.record(z.string(), z.string()).default({});
 
 const labelsSchema = z.object({ agentId: shortId, agentAliasId: shortId, sessionId: longId });
 
+const functionResult = z.object({
+  actionGroup: z.string(),
+  function: z.string(),
+  responseState: z.literal("REPROMPT").optional(),
+  responseBody: z.object({ TEXT: z.object({ body: z.string() }) }),
+});
+
 const bodySchema = z
   .object({
     inputText: z.string().default(""),
@@ -24,11 +31,17 @@ const bodySchema = z
     endSession: z.boolean().optional(),
     memoryId: longId.optional(),
     sessionState: z
-      .looseObject({ sessionAttributes: attributes, promptSessionAttributes: attributes })
+      .looseObject({
+        sessionAttributes: attributes,
+        promptSessionAttributes: attributes,
+        invocationId: z.string().optional(),
+        returnControlInvocationResults: z.array(z.object({ functionResult })).default([]),
+      })
       .prefault({}),
   })
   .refine(
-    ({ inputText, endSession }) => endSession === true || inputText.trim() !== "",
+    ({ inputText, endSession, sessionState }) =>
+      endSession === true || inputText.trim() !== "" || sessionState.invocationId,
     "inputText is empty.",
   );
 
@@ -39,11 +52,23 @@ export function invokeAgentRoute({ stack, iam, note }: Context, invokeAgent: Inv
     const aliasArn = localArn("bedrock", stack.region, `agent-alias/${agentId}/${agentAliasId}`);
     iam.authorize(signerOf(request).principal, "bedrock:InvokeAgent", aliasArn);
     const { enableTrace, sessionState, ...turn } = await jsonBody(request, bodySchema);
-    const { sessionAttributes, promptSessionAttributes, ...ignored } = sessionState;
+    const {
+      sessionAttributes,
+      promptSessionAttributes,
+      invocationId,
+      returnControlInvocationResults,
+      ...ignored
+    } = sessionState;
     for (const name of Object.keys(ignored)) note(`InvokeAgent's sessionState.${name} was not applied.`);
 
     const input = { ...turn, sessionId, sessionAttributes, promptSessionAttributes };
-    const events = invokeAgent({ id: agentId, alias: agentAliasId, aliasArn }, input, request.signal);
+    const results = invocationId === undefined ? undefined : { invocationId, returnControlInvocationResults };
+    const events = invokeAgent(
+      { id: agentId, alias: agentAliasId, aliasArn },
+      input,
+      request.signal,
+      results,
+    );
     return streamResponse(frames(await started(events), enableTrace), {
       "x-amzn-bedrock-agent-content-type": "application/json",
       "x-amz-bedrock-agent-session-id": sessionId,
@@ -68,7 +93,8 @@ async function* frames(events: AsyncIterable<StreamEvent>, withTraces: boolean):
       if ("chunk" in event) {
         const { text, attribution } = event.chunk;
         yield eventFrame("chunk", { bytes: Buffer.from(text).toString("base64"), attribution });
-      } else if (withTraces) yield eventFrame("trace", event.trace);
+      } else if ("returnControl" in event) yield eventFrame("returnControl", event.returnControl);
+      else if (withTraces) yield eventFrame("trace", event.trace);
     }
   } catch (error) {
     yield exceptionFrame(asStreamError(error));

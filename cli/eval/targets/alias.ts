@@ -48,6 +48,8 @@ export function aliasTarget(alias: string, env: NodeJS.ProcessEnv = process.env)
         const reader = new StreamReader(NO_LIMITS, { emit: eventsOf("turn", add), signal });
         const ending = await reader.read(invokeAgent(await messageInput(request), signal));
         if (ending.type === "stopped") throw ending.cause;
+        if (ending.type === "returned")
+          throw new Error("The agent returned control, which only its turn function can answer.");
         const raw = { ...rawReply(reader.said ?? ""), timeline };
         return ending.type === "refused"
           ? { ...raw, outcome: "refused", reasons: [ending.reason] }

@@ -62,8 +62,10 @@ export function historyFor(
   }));
 }
 
-export function resultOf({ result, startedAt }: Call): CallResult {
+export function resultOf({ result, startedAt, waiting }: Call): CallResult {
   if (result) return result;
+  if (waiting)
+    return { status: "denied", output: "The user never answered, so this call was denied and not run." };
   return startedAt === undefined
     ? { status: "rejected", output: "This call was never run." }
     : {

@@ -110,7 +110,7 @@ export class Memory {
     }
   }
 
-  private put(key: string, value: Remembered): Promise<void> {
+  private put(key: string, value: Remembered): Promise<unknown> {
     return this.loop.ports.store.put(this.list, { key, value }, daysFromNow(this.settings.storageDays));
   }
 }

@@ -7,7 +7,7 @@ import { guard } from "../guardrail";
 import { callModel } from "../model-call";
 import { shortened } from "../prompt/scratchpad";
 import { plain, toolResults } from "../prompt/values";
-import { finishedCalls, type TurnState } from "../state";
+import { callsWithResults, finishedCalls, type TurnState } from "../state";
 import { citationsOf } from "../tools/passages";
 import { Memory } from "./memory";
 
@@ -30,18 +30,13 @@ export async function format(turn: Turn): Promise<Ending> {
 
 async function formatted(turn: Turn, answer: Answer): Promise<Answered> {
   const { state } = turn;
-  const calls = finishedCalls(state).map(({ label, input, result: { output, passages } }) =>
-    passages
-      ? { name: label, input: { query: input.searchQuery }, output: JSON.stringify(passages) }
-      : { name: label, input, output },
-  );
   const { asksUser, text } = answer;
   const plainly = {
     type: "answered",
     text,
     answer: text,
     asksUser,
-    calls,
+    calls: callsWithResults(state),
     citations: citationsOf(state, answer.parts),
   } as const;
   const stage = enabledStage(turn, "POST_PROCESSING");

@@ -53,15 +53,20 @@ export function stepOfCalls(
       name: tool.name,
       input: isRecord(native?.input) ? native.input : given,
     };
-    const idempotencyKey = [turn.state.id, turn.state.steps.length, calls.length].join("-");
-    const call = { use, label: tool.label, input, idempotencyKey };
-    if (!calls.some((each) => isSameCall(each, call))) calls.push({ ...call, ...earlierAttempt(turn, call) });
+    callTo(turn, calls, { use, label: tool.label, input });
   }
   // The answer to a question may change the other calls, so they are not made.
   if (question !== undefined) return { question };
   if (calls.length === 0)
     return rejectedStep(turn, output, "That was neither a tool call nor an answer. Give one.");
   return { said: withoutCalls(output), calls };
+}
+
+/** Adds a call to those of the coming step, unless they have it already. Returns its place among them. */
+export function callTo(turn: Turn, calls: Call[], asked: Pick<Call, "use" | "label" | "input">): number {
+  const call = { ...asked, idempotencyKey: [turn.state.id, turn.state.steps.length, calls.length].join("-") };
+  const place = calls.findIndex((each) => isSameCall(each, call));
+  return place < 0 ? calls.push({ ...call, ...earlierAttempt(turn, call) }) - 1 : place;
 }
 
 /** A step that only tells the model what was wrong with its output. */

@@ -1,19 +1,37 @@
 import { neverRan, ValidationFailed } from "../../../bedrock/service-errors";
 import type { ToolDefinition } from "../../../bedrock/tools";
 import { unlessAborted } from "../../protocol/abort";
+import type { TurnPaused } from "../../protocol/turn";
 import type { Turn } from "../context";
+import type { ToolResponse } from "../ports";
 import { answerFromPassages } from "../stages/knowledge-base";
 import type { Call, CallResult } from "../state";
 import { toolNamed } from "./names";
+import { holdIfNeeded, pauseIfWaiting } from "./pause";
 
-/** Runs the last step's calls together, as many at once as the limit allows, and reports them in their order. */
-export async function act(turn: Turn): Promise<undefined> {
-  const due = turn.state.steps.at(-1)?.calls.filter(({ result }) => !result) ?? [];
-  const atOnce = Math.max(1, turn.limits.toolsAtOnce);
-  for (let first = 0; first < due.length; first += atOnce)
-    await runBatch(turn, due.slice(first, first + atOnce));
-  turn.state.next = "decide";
-  return undefined;
+/**
+ * Runs the last step's calls together, as many at once as the limit allows, and reports them in their order.
+ * If any must wait for the client, the others run first, and then the turn pauses.
+ */
+export async function act(turn: Turn): Promise<TurnPaused | undefined> {
+  const open = turn.state.steps.at(-1)?.calls.filter(({ result }) => !result) ?? [];
+  for (const batch of batchesOf(turn, open))
+    await Promise.all(batch.map((call) => holdIfNeeded(turn, call, toolOf(turn, call))));
+  const rejected = open.find(({ result }) => result)?.result;
+  if (rejected) turn.emit({ type: "reprompt", message: rejected.output }, turn.parents.step);
+  for (const batch of batchesOf(
+    turn,
+    open.filter(({ result, waiting }) => !result && !waiting),
+  ))
+    await runBatch(turn, batch);
+  const paused = await pauseIfWaiting(turn);
+  if (!paused) turn.state.next = "decide";
+  return paused;
+}
+
+function* batchesOf({ limits }: Turn, calls: readonly Call[]): Generator<Call[]> {
+  const atOnce = Math.max(1, limits.toolsAtOnce);
+  for (let first = 0; first < calls.length; first += atOnce) yield calls.slice(first, first + atOnce);
 }
 
 async function runBatch(turn: Turn, calls: readonly Call[]): Promise<void> {
@@ -49,7 +67,7 @@ async function runBatch(turn: Turn, calls: readonly Call[]): Promise<void> {
   }
 }
 
-async function perform(turn: Turn, call: Call, tool: ToolDefinition): Promise<CallResult> {
+async function perform(turn: Turn, call: Call, tool: ToolDefinition): Promise<CallResult & ToolResponse> {
   const { ports, signal, state } = turn;
   if (tool.kind !== "lambda") {
     const passages = await unlessAborted(
@@ -59,7 +77,13 @@ async function perform(turn: Turn, call: Call, tool: ToolDefinition): Promise<Ca
     return { status: "success", output: "", passages };
   }
   try {
-    const request = { tool, input: call.input, idempotencyKey: call.idempotencyKey, turn: state.input };
+    const request = {
+      tool,
+      input: call.input,
+      idempotencyKey: call.idempotencyKey,
+      turn: state.input,
+      approval: call.approved ? ("given" as const) : undefined,
+    };
     return (call.result = await unlessAborted(ports.tool(request, signal), signal));
   } catch (error) {
     if (neverRan(error)) call.startedAt = undefined;

@@ -3,7 +3,7 @@ import { toolsOf } from "../../bedrock/action-groups";
 import type { KnowledgeBase } from "../../bedrock/definition";
 import type { ToolDefinition } from "../../bedrock/tools";
 import { DefinitionError } from "../errors";
-import type { PlannedGroup } from "../tools/action-groups";
+import type { PlannedGroup } from "./action-groups";
 
 type PlannedBase = Omit<KnowledgeBase, "knowledgeBaseId"> & { knowledgeBaseId: pulumi.Input<string> };
 
@@ -15,7 +15,7 @@ export function toolDefinitions(groups: readonly PlannedGroup[], bases: readonly
     const { actionGroupExecutor, own } = byName.get(tool.route.group) ?? {};
     return {
       ...tool,
-      ...(own && { ...own, name: tool.label, typed: true }),
+      ...(own && { ...own[tool.label], name: tool.label, typed: true }),
       functionArn: actionGroupExecutor?.lambda,
     };
   });

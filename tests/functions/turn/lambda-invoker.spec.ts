@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import { lambdaInvoker } from "../../../functions/turn/aws-ports";
+import { lambdaInvoker } from "../../../functions/turn/lambda-invoker";
 import { turnError } from "../../../functions/turn/turn-error";
 
 describe("a call to a tool's Lambda, through the SDK", () => {

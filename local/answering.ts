@@ -1,0 +1,46 @@
+import type { Answer, PausedCall, TurnEnd, TurnRequest } from "../functions/protocol/turn";
+import type { LocalDeployment, OnTurn } from "./deployment-types";
+import { CannotRunError } from "./errors";
+import { entryOf, SETUP_FILE, type Stubs } from "./setup";
+
+/** Stands in for the client when a turn pauses. */
+export type Answerer = (call: PausedCall) => Answer | Promise<Answer>;
+
+/** Asks `approve` for approvals, and runs a client tool's stub for its result. */
+export function answererOf(
+  { caller, conversationId }: TurnRequest,
+  tools: Stubs["tools"],
+  approve: (call: PausedCall) => boolean | Promise<boolean>,
+): Answerer {
+  return async (call) => {
+    const { id, tool } = call;
+    if (call.needs === "approval") return { id, approved: await approve(call) };
+    const stub = entryOf(tools, tool);
+    if (!stub)
+      throw new CannotRunError(
+        `${tool} is a client tool, and there is no client here. Stub it in ${SETUP_FILE}: tools: { "${tool}": (args) => … }`,
+      );
+    return {
+      id,
+      result:
+        (await stub(call.arguments, { caller, conversationId, attributes: {}, idempotencyKey: id })) ?? null,
+    };
+  };
+}
+
+/** Runs a turn to its end, through any pauses. */
+export async function turnThroughPauses(
+  deployment: Pick<LocalDeployment, "turn">,
+  request: TurnRequest & { agent?: string },
+  answerer: Answerer,
+  listener?: OnTurn,
+): Promise<Exclude<TurnEnd, { type: "paused" }>> {
+  let end = await deployment.turn(request, listener);
+  while (end.type === "paused") {
+    const answers: Answer[] = [];
+    // One at a time, since a person may be asked.
+    for (const call of end.calls) answers.push(await answerer(call));
+    end = await deployment.turn({ ...request, message: undefined, answers }, listener);
+  }
+  return end;
+}
