@@ -3,6 +3,7 @@ import { childScript } from "./child-script";
 import type { Context } from "./context";
 import type { DeployOptions, LocalDeployment, Route, UpgradeHandler } from "./deployment-types";
 import { localServices, serveGateway } from "./gateway/gateway";
+import { restGateway } from "./gateway/rest-gateway";
 import { Iam, signerOf } from "./iam/iam";
 import { Functions } from "./lambda/functions";
 import { standIn } from "./models/stand-in/stand-in";
@@ -42,7 +43,11 @@ export async function deployLocally(stack: Stack, options: DeployOptions = {}): 
     script,
     observe: turns.observe.bind(turns),
   });
-  routes.push(...serviceRoutes(context, functions, () => stubs.model ?? generic));
+  // First, since a body sent to the chat API must not be taken for a call to another service.
+  routes.push(
+    restGateway(stack, functions, options.callerId),
+    ...serviceRoutes(context, functions, () => stubs.model ?? generic),
+  );
 
   let closing: Promise<void> | undefined;
   const close = () => (closing ??= functions.close().then(server.close));

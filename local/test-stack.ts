@@ -9,7 +9,7 @@ import { deployLocally } from "./deployment";
 import type { LocalDeployment } from "./deployment-types";
 import { CannotRunError } from "./errors";
 import { findingsOf } from "./findings";
-import { chooseChatApi } from "./gateway/gateway";
+import { chooseChatApi, type HttpApi, httpApiOf } from "./gateway/gateway";
 import { scripted, type Script } from "./models/scripted";
 import { standIn } from "./models/stand-in/stand-in";
 import type { Resource } from "./resource";
@@ -68,6 +68,8 @@ export interface TestStack {
   end(conversation: string, options?: Omit<AskOptions, "conversation">): Promise<void>;
   /** The URL at which a WebSocket client reaches the ChatApi as this caller. */
   chatUrl(options?: ChatUrlOptions): Promise<string>;
+  /** The address of the ChatApi's HTTP routes, and the headers that call them as this caller. */
+  httpApi(options?: ChatUrlOptions): Promise<HttpApi>;
   /** Stops the Lambdas and the server. */
   close(): Promise<void>;
 }
@@ -116,6 +118,12 @@ export function testStack(stack: Stack, policyConfig?: LoadOptions["policyConfig
     return running;
   }
 
+  async function chatApi({ api, caller, tokenSeconds, script = {}, ...stubs }: ChatUrlOptions) {
+    const deployment = await deployed();
+    deployment.stub({ ...stubs, model: scripted(script, stubs.model ?? stack.setup.model ?? standIn()) });
+    return chooseChatApi(deployment.chatApis, api);
+  }
+
   return {
     resources: stack.resources,
     outputs: stack.outputs,
@@ -131,11 +139,9 @@ export function testStack(stack: Stack, policyConfig?: LoadOptions["policyConfig
     async end(conversation, options) {
       await inTurn({ endConversation: true }, { ...options, conversation });
     },
-    async chatUrl({ api, caller, tokenSeconds, script = {}, ...stubs } = {}) {
-      const deployment = await deployed();
-      deployment.stub({ ...stubs, model: scripted(script, stubs.model ?? stack.setup.model ?? standIn()) });
-      return chooseChatApi(deployment.chatApis, api).urlFor(callerOf(caller), { tokenSeconds });
-    },
+    chatUrl: async (options = {}) => (await chatApi(options)).urlFor(callerOf(options.caller), options),
+    httpApi: async (options = {}) =>
+      httpApiOf(await chatApi(options), callerOf(options.caller), options.tokenSeconds),
     close: async () =>
       deploying?.then(
         (deployment) => deployment.close(),

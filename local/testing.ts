@@ -3,6 +3,7 @@ export type { ConverseRequest, ConverseResponse, Model } from "../bedrock/conver
 export type { ModelStep, Step, ToolStep } from "../functions/protocol/timeline";
 export type { PausedCall } from "../functions/protocol/turn";
 export type { Finding } from "../policies/finding";
+export type { HttpApi } from "./gateway/gateway";
 export type { ModelOutput, ToolCall } from "./models/respond";
 export type { Script, ScriptStep } from "./models/scripted";
 export type { Prompt } from "./models/stand-in/prompt";

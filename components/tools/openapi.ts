@@ -1,5 +1,5 @@
-import { parse } from "yaml";
 import { isRecord } from "../../bedrock/json";
+import { readYaml } from "../../bedrock/yaml";
 import { DefinitionError, refuseProblems } from "../errors";
 
 const METHODS = new Set(["get", "put", "post", "delete", "patch", "head", "options"]);
@@ -31,7 +31,7 @@ export function readOpenApi(group: string, source: string | object) {
 
 function parseText(subject: string, text: string): unknown {
   try {
-    return parse(text);
+    return readYaml(text).value;
   } catch (error) {
     throw new DefinitionError(`${subject} is neither JSON nor YAML. ${(error as Error).message}`);
   }

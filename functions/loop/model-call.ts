@@ -1,7 +1,7 @@
-import { type ConverseRequest, type ConverseResponse, textOf } from "../../bedrock/converse";
+import { type ConverseRequest, systemOf, textOf, toolsOf } from "../../bedrock/converse";
 import type { StageDefinition } from "../../bedrock/definition";
 import { acceptedBy } from "../../bedrock/models";
-import { isContextOverflow, isNamed } from "../../bedrock/service-errors";
+import { isContextOverflow } from "../../bedrock/service-errors";
 import type { StageKey } from "../../bedrock/stages";
 import { wasFiltered } from "../../bedrock/stop-reasons";
 import type { ToolDefinition } from "../../bedrock/tools";
@@ -58,10 +58,10 @@ export function usesBuiltInParser({ parserMode, parsesInProcess }: StageDefiniti
   return parserMode === "DEFAULT" || parsesInProcess === true;
 }
 
-function parserContext({ toolConfig, messages }: ConverseRequest) {
-  const last = messages.at(-1);
+function parserContext(request: ConverseRequest) {
+  const last = request.messages.at(-1);
   return {
-    tools: toolConfig?.tools.map(({ toolSpec }) => toolSpec.name),
+    tools: toolsOf(request).map(({ name }) => name),
     prefill: last?.role === "assistant" ? textOf(last.content) : undefined,
   };
 }
@@ -102,7 +102,7 @@ async function attempt<Key extends StageKey>(turn: Caller, { stage, prompt, tool
   );
   const started = Date.now();
   try {
-    const response = await unlessAborted(turn.ports.model(request, signal), signal).catch(asMalformedToolUse);
+    const response = await unlessAborted(turn.ports.model(request, signal), signal);
     return { id, request, response, ms: Date.now() - started };
   } catch (error) {
     emit({ type: "modelFailed", failure: failureOf(error), ms: Date.now() - started }, id);
@@ -110,26 +110,15 @@ async function attempt<Key extends StageKey>(turn: Caller, { stage, prompt, tool
   }
 }
 
-/** Nova reports a garbled tool call as an error, where other models give a stop reason. */
-function asMalformedToolUse(error: unknown): ConverseResponse {
-  if (
-    !isNamed(error, "ModelErrorException", "ModelStreamErrorException") ||
-    !/tool ?use/i.test(error.message)
-  )
-    throw error;
-  return {
-    output: { message: { role: "assistant", content: [] } },
-    stopReason: "malformed_tool_use",
-    usage: { inputTokens: 0, outputTokens: 0 },
-  };
-}
-
 /** A prompt for people to read: a lone message as it is, and otherwise JSON with text for content. */
-function promptText({ system, messages }: ConverseRequest): string {
-  const flat = messages.map(({ role, content }) => ({
+function promptText(request: ConverseRequest): string {
+  const flat = request.messages.map(({ role, content }) => ({
     role,
-    content: content.map((block) => block.text ?? JSON.stringify(block)).join("\n"),
+    content: content
+      .filter(({ cachePoint }) => !cachePoint)
+      .map((block) => block.text ?? JSON.stringify(block))
+      .join("\n"),
   }));
-  if (!system && flat.length === 1) return flat[0]?.content ?? "";
-  return JSON.stringify({ system: textOf(system ?? []), messages: flat });
+  if (!request.system && flat.length === 1) return flat[0]?.content ?? "";
+  return JSON.stringify({ system: systemOf(request), messages: flat });
 }

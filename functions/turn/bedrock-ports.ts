@@ -1,24 +1,15 @@
 import { BedrockAgentRuntimeClient, RetrieveCommand } from "@aws-sdk/client-bedrock-agent-runtime";
-import {
-  ApplyGuardrailCommand,
-  BedrockRuntimeClient,
-  ConverseCommand,
-  type ConverseCommandInput,
-} from "@aws-sdk/client-bedrock-runtime";
-import type { ConverseResponse } from "../../bedrock/converse";
+import { ApplyGuardrailCommand, BedrockRuntimeClient } from "@aws-sdk/client-bedrock-runtime";
 import type { RetrievedReference } from "../../bedrock/retrieval";
 import type { Ports } from "../loop/ports";
+import { bedrockModel } from "../model/bedrock";
 
 /** The ports that Bedrock fills. None changes anything, so retrying is left to the SDK. */
 export function bedrockPorts(): Pick<Ports, "model" | "retrieve" | "guardrail"> {
   const runtime = new BedrockRuntimeClient();
   const agentRuntime = new BedrockAgentRuntimeClient();
   return {
-    async model(request, abortSignal) {
-      const command = new ConverseCommand(request as ConverseCommandInput);
-      const { output, stopReason, usage } = await runtime.send(command, { abortSignal });
-      return { output, stopReason, usage } as ConverseResponse;
-    },
+    model: bedrockModel(runtime),
 
     async retrieve(knowledgeBaseId, text, abortSignal) {
       const command = new RetrieveCommand({ knowledgeBaseId, retrievalQuery: { text } });

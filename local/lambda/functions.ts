@@ -1,6 +1,8 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { tryParseJson } from "../../bedrock/json";
+import { COMPONENT_TYPES } from "../../bedrock/resource-types";
+import { CHAT_ENV } from "../../functions/chat/settings";
 import { localArn } from "../account";
 import { PINNED, type Context } from "../context";
 import type { DeployOptions } from "../deployment-types";
@@ -129,17 +131,25 @@ export class Functions {
       throw this.needsStub(fn.name, firstEvent, messageOf(error));
     }
     const live = liveTools && toolNameOf(firstEvent) !== undefined;
-    const pool = new Pool({
-      script,
-      folder,
-      handler: String(fn.props.handler),
-      env: environmentOf(fn, stack, endpoint, live),
-      confinedTo: live ? undefined : endpoint,
-      timeoutSeconds: Number(fn.props.timeout ?? DEFAULT_TIMEOUT_SECONDS),
-      onLog: (line) => onLog?.(fn.name, line),
-      onBlocked: (address) =>
-        note(`${fn.name} was kept from connecting to ${address}. Stub the tool, or use --live-tools.`),
-    });
+    const env = environmentOf(fn, stack, endpoint, live);
+    // Our turn and chat functions mostly wait, and keep nothing of an invocation in their modules.
+    const shareable =
+      CHAT_ENV.table in env ||
+      stack.resources.some(({ urn, type }) => urn === fn.parent && type === COMPONENT_TYPES.turnFunction);
+    const pool = new Pool(
+      {
+        script,
+        folder,
+        handler: String(fn.props.handler),
+        env,
+        confinedTo: live ? undefined : endpoint,
+        timeoutSeconds: Number(fn.props.timeout ?? DEFAULT_TIMEOUT_SECONDS),
+        onLog: (line) => onLog?.(fn.name, line),
+        onBlocked: (address) =>
+          note(`${fn.name} was kept from connecting to ${address}. Stub the tool, or use --live-tools.`),
+      },
+      { shareable },
+    );
     this.pools.set(fn, pool);
     return pool;
   }

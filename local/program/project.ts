@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { parse } from "yaml";
 import * as z from "zod";
+import { readYaml, YamlError } from "../../bedrock/yaml";
 import { CannotRunError, firstIssue, messageOf } from "../errors";
 
 export const DEFAULT_STACK = "dev";
@@ -49,7 +49,7 @@ export function readProject(directory: string, stack: string): Project {
   const file = ["Pulumi.yaml", "Pulumi.yml"].map((name) => join(directory, name)).find(existsSync);
   if (!file)
     throw new CannotRunError(`${directory} has no Pulumi.yaml. Run this in a Pulumi project's folder.`);
-  const project = readYaml(file, projectSchema);
+  const project = readSettings(file, projectSchema);
   const miscased = Object.keys(project).find((key) => /^(main|config)$/i.test(key) && /[A-Z]/.test(key));
   if (miscased) throw new CannotRunError(`${basename(file)}: write "${miscased}" in lower case.`);
 
@@ -58,7 +58,7 @@ export function readProject(directory: string, stack: string): Project {
   const isFolder = statSync(main).isDirectory();
   const options = typeof project.runtime === "object" ? project.runtime.options : undefined;
   const stackFile = findStackFile(resolve(directory, project.stackConfigDir ?? "."), stack);
-  const settings = stackFile ? readYaml(stackFile, stackSchema) : {};
+  const settings = stackFile ? readSettings(stackFile, stackSchema) : {};
   return {
     name: project.name,
     directory,
@@ -85,15 +85,14 @@ function findStackFile(folder: string, stack: string): string | undefined {
   throw new CannotRunError(`There is no Pulumi.${stack}.yaml. Create it${choice}.`);
 }
 
-function readYaml<T>(file: string, schema: z.ZodType<T>): T {
+function readSettings<T>(file: string, schema: z.ZodType<T>): T {
   const mistake = (problem: string) => new CannotRunError(`${basename(file)}: ${problem}`);
   let document: unknown;
   try {
     if (statSync(file).size > MAX_FILE_BYTES) throw new Error("the file is over the limit of 1 MB.");
-    document = parse(readFileSync(file, "utf8").replace(/\r\n?/g, "\n"), { merge: true, logLevel: "error" });
+    document = readYaml(readFileSync(file, "utf8").replace(/\r\n?/g, "\n")).value;
   } catch (error) {
-    // The lines after the first quote the file, which may hold secrets.
-    throw mistake(messageOf(error).replace(/:?\n[^]*/, ""));
+    throw mistake(error instanceof YamlError ? `line ${error.line}: ${error.message}` : messageOf(error));
   }
   const result = schema.safeParse(document ?? {});
   if (!result.success) throw mistake(firstIssue(result.error));

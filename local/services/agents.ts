@@ -1,7 +1,9 @@
+import type { Model } from "../../bedrock/converse";
 import type { Definition } from "../../bedrock/definition";
 import type { CallResults, StreamEvent } from "../../bedrock/trace";
 import type { Invoke } from "../../functions/classic/lambda-call";
 import { lambdaPorts } from "../../functions/classic/loop-ports";
+import { asMalformedToolUse } from "../../functions/model/bedrock";
 import type { AgentInput } from "../../functions/protocol/agent-input";
 import type { RecordStore } from "../../functions/store/record-store";
 import { PINNED, type Context } from "../context";
@@ -84,7 +86,8 @@ export function classicAgents(
     const { definition, invoke, store } = deployed.get(agent) ?? deploy(agent);
     const identity = { ...address, name: definition.agentName, version: version.name };
     const bedrock = bedrockFor(roleName(agent.props.agentResourceRoleArn));
-    const ports = { ...bedrock, ...lambdaPorts(invoke, definition, identity), store };
+    const model: Model = (...call) => bedrock.model(...call).catch(asMalformedToolUse);
+    const ports = { ...bedrock, model, ...lambdaPorts(invoke, definition, identity), store };
     yield* standInForClassic({ definition, agent: identity, ports }, input, signal, results);
   };
 }

@@ -1,9 +1,9 @@
-import { parse } from "yaml";
 import * as z from "zod";
 import { type ActionGroup, PARAMETER_TYPES, toolsOf } from "../../bedrock/action-groups";
 import { DRAFT_ALIAS_ID, type Definition } from "../../bedrock/definition";
 import { tryParseJson } from "../../bedrock/json";
 import { STAGES } from "../../bedrock/stages";
+import { readYaml } from "../../bedrock/yaml";
 import { firstIssue } from "../errors";
 import { AWS_TYPES, ofType, type Resource } from "../resource";
 
@@ -87,7 +87,7 @@ const DEFAULT_RECENT_SESSIONS = 20;
 
 /** Bedrock takes an OpenAPI document as JSON or as YAML. */
 function asJson(payload: string): string {
-  return tryParseJson(payload) === undefined ? JSON.stringify(parse(payload)) : payload;
+  return tryParseJson(payload) === undefined ? JSON.stringify(readYaml(payload).value) : payload;
 }
 
 function read<T>(schema: z.ZodType<T>, { name, props }: Resource): T {

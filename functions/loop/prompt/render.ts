@@ -1,7 +1,7 @@
 import { type Message, textMessage } from "../../../bedrock/converse";
 import type { PromptConfiguration } from "../../../bedrock/prompt-configuration";
 import { PLACEHOLDERS } from "../../../bedrock/placeholders";
-import { parseTemplate, SCRATCHPAD, type TemplateMessage } from "../../../bedrock/template";
+import { parseTemplate, SCRATCHPAD, stablePart, type TemplateMessage } from "../../../bedrock/template";
 import type { Prompt } from "../../model/request";
 import { ValidationFailed } from "../../../bedrock/service-errors";
 import type { PastTurn } from "../history";
@@ -47,7 +47,11 @@ export function renderPrompt(stage: PromptConfiguration, input: PromptInput): Pr
     ];
   });
   const filled = fill(system);
-  return { system: filled.trim() ? filled : undefined, messages: alternating(messages) };
+  return {
+    system: filled.trim() ? filled : undefined,
+    stableLength: fill(stablePart(system)).length,
+    messages: alternating(messages),
+  };
 }
 
 function partsOf(stage: PromptConfiguration): { system: string; parts: TemplateMessage[] } {

@@ -8,7 +8,6 @@ import {
   calls,
   finds,
   GUARDED,
-  named,
   outline,
   output,
   says,
@@ -199,10 +198,6 @@ describe("the loop", () => {
       "a missing argument": [calls(["orders__find", {}]), /lacks id/],
       "a call that was cut off": [{ ...finds(7), stopReason: "max_tokens" }, /cut off/],
       "a malformed call": [output([], "malformed_tool_use"), /malformed/],
-      "Nova's error for one": [
-        named("ModelErrorException", "Model produced invalid sequence as part of ToolUse."),
-        /malformed/,
-      ],
       "nothing at all": [says(" "), /no answer/],
     } as const;
     for (const [name, [first, told]] of Object.entries(cases)) {
