@@ -27,6 +27,10 @@ export interface TurnArgs<Reply> {
 export interface StagedAgentArgs<Reply = string> extends TurnArgs<Reply> {
   /** A model's or inference profile's id or ARN. @example "us.amazon.nova-lite-v1:0" */
   model: string;
+  /** Models that take over, in order, when one is throttled or down. Converse only. */
+  fallbackModels?: string[];
+  /** Has Bedrock cache the part of each prompt that repeats, where the model can. Converse only. @default false */
+  cache?: boolean;
   /** What the agent is for. At least 40 characters. */
   instruction: Input<string>;
   /** `classic` deploys a Bedrock agent, which new accounts cannot create. `converse` works in any. @default "classic" */

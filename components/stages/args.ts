@@ -1,15 +1,16 @@
 import type { Input } from "@pulumi/pulumi";
+import type { ThinkingLevel } from "../../bedrock/prompt-configuration";
 import type { StageKey } from "../../bedrock/stages";
 import type { StageParsers } from "../../functions/parser/callbacks";
 import type { Callback } from "../bundle/from-module";
 
-/** What is left out takes the stage's default, unless the model refuses that setting. */
+/** What is left out takes the stage's default, if the model is known to take it. `null` sets nothing. */
 export interface InferenceArgs {
-  temperature?: number;
-  topP?: number;
-  topK?: number;
-  maxTokens?: number;
-  stopSequences?: string[];
+  temperature?: number | null;
+  topP?: number | null;
+  topK?: number | null;
+  maxTokens?: number | null;
+  stopSequences?: string[] | null;
 }
 
 /** A whole prompt. It may hold the stage's `$placeholders$`. */
@@ -33,11 +34,15 @@ export interface StageArgs<Key extends StageKey = StageKey> {
   parser?: Callback<NonNullable<StageParsers[Key]>> | "bedrock";
   /** This stage's own model. Converse only. @default the agent's */
   model?: string;
+  /** Asks the model to reason before it writes. Converse only. @default as the model does unasked */
+  thinking?: ThinkingLevel;
 }
 
 export interface PreProcessingArgs extends StageArgs<"preProcessing"> {
   /** @default true once the stage is given */
   enabled?: boolean;
+  /** Starts ORCHESTRATION's first model call beside this stage. Nothing is done or sent before the verdict. Converse only. @default false */
+  concurrent?: boolean;
 }
 
 export interface PostProcessingArgs extends StageArgs<"postProcessing"> {

@@ -1,16 +1,17 @@
 import * as pulumi from "@pulumi/pulumi";
+import { modelTraits } from "../../bedrock/models";
 import type { PromptConfiguration } from "../../bedrock/prompt-configuration";
 import { STAGE_KEYS, STAGES, type StageKey } from "../../bedrock/stages";
 import type { StagedAgentArgs } from "../staged-agent-args";
 import type { PromptTemplate, StageArgs } from "./args";
-import { inferenceOf } from "./inference";
+import { fallbackInferenceOf, inferenceOf } from "./inference";
 import type { PromptContext } from "./prompts/context";
 import { knowledgeBasePrompt } from "./prompts/knowledge-base";
 import { memoryPrompt } from "./prompts/memory";
 import { orchestrationPrompt } from "./prompts/orchestration";
 import { postProcessingPrompt } from "./prompts/post-processing";
 import { preProcessingPrompt } from "./prompts/pre-processing";
-import { templateText } from "./template";
+import { plainText, templateText } from "./template";
 
 const DEFAULT_PROMPTS: Record<StageKey, (context: PromptContext) => PromptTemplate> = {
   preProcessing: preProcessingPrompt,
@@ -63,16 +64,32 @@ export function stageConfiguration(key: StageKey, source: StageSource): StageCon
   const { args, replySchema } = source;
   const stage: Omit<StageArgs, "parser"> = args.stages?.[key] ?? {};
   const model = stage.model ?? args.model;
+  const { runtime = "classic", fallbackModels = [] } = args;
+  const { inference, thinking } = stage;
+  const fallbacks = fallbackModels
+    .filter((each) => each !== model)
+    .map((each) => ({
+      foundationModel: each,
+      inferenceConfiguration: fallbackInferenceOf(key, each, inference, thinking),
+    }));
+  const isText =
+    runtime === "classic" && key === "knowledgeBase" && modelTraits(model).textKnowledgeBaseTemplate;
   const template = pulumi.output(stage.template ?? defaultPrompt(key, source));
   return {
     promptType: STAGES[key],
     promptState: stageStates(args)[key] ? "ENABLED" : "DISABLED",
     promptCreationMode: "OVERRIDDEN",
     parserMode: parserOf(key, args) === "bedrock" ? "DEFAULT" : "OVERRIDDEN",
-    basePromptTemplate: template.apply((known) => templateText(known, model)),
-    inferenceConfiguration: inferenceOf(key, model, stage.inference),
+    basePromptTemplate: template.apply(
+      (known) => (isText ? plainText(known) : undefined) ?? templateText(known, model),
+    ),
+    inferenceConfiguration: inferenceOf(key, model, inference, { runtime, thinking }),
     foundationModel: stage.model,
     outputSchema: key === "postProcessing" ? replySchema?.constrained : undefined,
+    thinking,
+    cache: args.cache || undefined,
+    fallbacks: fallbacks.length > 0 ? fallbacks : undefined,
+    concurrent: (key === "preProcessing" && args.stages?.preProcessing?.concurrent) || undefined,
   };
 }
 
@@ -80,6 +97,9 @@ function defaultPrompt(key: StageKey, source: StageSource): pulumi.Output<Prompt
   const { args, abilities, replySchema } = source;
   // Only PRE_PROCESSING quotes the instruction. An unknown or secret one must not make the others so.
   const instruction = key === "preProcessing" ? args.instruction : "";
+  const { model = args.model, thinking } = args.stages?.[key] ?? {};
+  // A fallback is sent the same prompt.
+  const readers = [model, ...(args.fallbackModels ?? [])];
   return pulumi.output({ instruction, guidance: args.stages?.[key]?.guidance }).apply((texts) =>
     DEFAULT_PROMPTS[key]({
       ...texts,
@@ -89,6 +109,8 @@ function defaultPrompt(key: StageKey, source: StageSource): pulumi.Output<Prompt
       hasMemory: args.memory !== undefined,
       hasCodeInterpreter: args.codeInterpreter ?? false,
       replySchema: stageStates(args).postProcessing ? replySchema?.described : undefined,
+      asksForReasoning: !thinking && readers.every((each) => modelTraits(each).mayBeAskedForReasoning),
+      isCached: args.cache ?? false,
       usesOurParser: parserOf(key, args) === "ours",
     }),
   );

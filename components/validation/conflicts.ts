@@ -3,6 +3,7 @@ import { STAGE_KEYS } from "../../bedrock/stages";
 import type { StagedAgentArgs } from "../staged-agent-args";
 import { parserOf, stagesOf } from "../stages/configuration";
 import { CODE_INTERPRETER, USER_INPUT } from "../tools/action-groups";
+import { modelConflicts } from "./models";
 import { converseLimits } from "./turn";
 
 type Args = StagedAgentArgs<unknown>;
@@ -10,7 +11,14 @@ type Problems = (string | false | undefined)[];
 
 /** Arguments that are each well formed, and cannot all be honoured. */
 export function conflictsIn(args: Args): string[] {
-  return [runtimeConflicts, stageConflicts, formatterConflicts, nameConflicts, adoptionConflicts]
+  return [
+    runtimeConflicts,
+    stageConflicts,
+    modelConflicts,
+    formatterConflicts,
+    nameConflicts,
+    adoptionConflicts,
+  ]
     .flatMap((find) => find(args))
     .filter((problem) => typeof problem === "string");
 }
@@ -23,9 +31,13 @@ function runtimeConflicts(args: Args): Problems {
   const converseOnly = [
     ...given({
       historyDays,
+      fallbackModels: args.fallbackModels?.length,
+      cache: args.cache,
+      "stages.preProcessing.concurrent": stages.preProcessing?.concurrent,
       "stages.postProcessing.constrained": stages.postProcessing?.constrained,
       "stages.postProcessing.retry": stages.postProcessing?.retry,
       ...Object.fromEntries(STAGE_KEYS.map((key) => [`stages.${key}.model`, stages[key]?.model])),
+      ...Object.fromEntries(STAGE_KEYS.map((key) => [`stages.${key}.thinking`, stages[key]?.thinking])),
     }),
     ...converseLimits(args),
   ];

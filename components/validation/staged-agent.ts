@@ -1,9 +1,11 @@
+import { log } from "@pulumi/pulumi";
 import * as z from "zod";
 import { isRecord } from "../../bedrock/json";
 import { STAGE_KEYS } from "../../bedrock/stages";
 import { refuseProblems } from "../errors";
 import type { StagedAgentArgs } from "../staged-agent-args";
 import { conflictsIn } from "./conflicts";
+import { modelWarnings } from "./models";
 import { modelId, STAGES_SCHEMA } from "./stages";
 import { ACTION_GROUPS, TOOLS } from "./tools";
 import { TURN_SHAPE } from "./turn";
@@ -24,7 +26,12 @@ const guardrail = either(
   options({ id: input(z.string()), version: input(z.string()) }),
   options({
     strength: z.enum(["LOW", "MEDIUM", "HIGH"]),
-    deniedTopics: z.record(z.string(), text(200)),
+    deniedTopics: z
+      .record(
+        z.string().regex(/^[\w !?.-]{1,100}$/, "may hold only 1 to 100 letters, digits, spaces and _-!?."),
+        text(200),
+      )
+      .refine((topics) => Object.keys(topics).length <= 30, "may have at most 30 topics"),
     blockedWords: z.array(text(100)),
     blockedMessage: text(500),
   }).partial(),
@@ -33,6 +40,8 @@ const guardrail = either(
 const OPTIONAL = z
   .object({
     runtime: z.enum(["classic", "converse"]),
+    fallbackModels: z.array(modelId).max(5, "may name at most 5 models"),
+    cache: z.boolean(),
     tools: TOOLS,
     stages: STAGES_SCHEMA,
     alias: options({ name: bedrockName.regex(/\D/, "may not be a number"), version: count }).partial(),
@@ -68,5 +77,6 @@ export function checkStagedAgentArgs(label: string, name: string, given: unknown
   refuseProblems(label, shapeProblems(SCHEMA, name, given));
   const args = given as StagedAgentArgs<unknown>;
   refuseProblems(label, conflictsIn(args));
+  for (const warning of modelWarnings(args)) void log.warn(`${label}: ${warning}`);
   return args;
 }

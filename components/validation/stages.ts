@@ -19,20 +19,21 @@ const STAGE_SHAPE = {
   guidance: input(z.string()),
   template: either(isPlainObject, promptTemplate, input(z.string())),
   inference: options({
-    temperature: z.number(),
-    topP: z.number(),
-    topK: z.number(),
-    maxTokens: z.number(),
-    stopSequences: z.array(z.string()),
+    temperature: z.number().nullable(),
+    topP: z.number().nullable(),
+    topK: z.number().nullable(),
+    maxTokens: z.number().nullable(),
+    stopSequences: z.array(z.string()).nullable(),
   }).partial(),
   parser: either((value) => value === "bedrock", z.string(), callback),
   model: modelId,
+  thinking: z.enum(["low", "medium", "high"]),
 };
 
 const stage = (more: z.ZodRawShape = {}) => options({ ...STAGE_SHAPE, ...more }).partial();
 
 export const STAGES_SCHEMA = options({
-  preProcessing: stage({ enabled: z.boolean() }),
+  preProcessing: stage({ enabled: z.boolean(), concurrent: z.boolean() }),
   orchestration: stage(),
   knowledgeBase: stage(),
   postProcessing: stage({ enabled: z.boolean(), constrained: z.boolean(), retry: z.boolean() }),

@@ -4,7 +4,7 @@ import { isGiven, type AgentContext } from "../description";
 import type { Fault, Rule } from "../rule";
 import { runs, type ListedStage } from "../stage";
 
-const SAMPLING = ["temperature", "topP", "topK"] as const;
+export const SAMPLING = ["temperature", "topP", "topK"] as const;
 const OUTCOME = "so the agent deploys and then fails whenever the stage runs.";
 
 export const modelRejectsSetting: Rule = {
@@ -14,7 +14,8 @@ export const modelRejectsSetting: Rule = {
   *check({ agent, stages }) {
     for (const stage of stages) {
       const traits = modelTraits(stage.model ?? "");
-      if (!traits.confirmed || !runs(stage)) continue;
+      // What only Converse refuses is left out of its requests, and setting-not-sent says so.
+      if (!traits.confirmed || traits.converseOnly || !runs(stage)) continue;
       yield* refusedSampling(stage, traits, agent);
       if (traits.acceptsPrefill || !endsInPrefill(stage)) continue;
       yield {
@@ -53,7 +54,7 @@ function* refusedSampling(
   }
 }
 
-function endsInPrefill({ prompt }: ListedStage): boolean {
+export function endsInPrefill({ prompt }: ListedStage): boolean {
   const last = prompt?.template.form === "messages" ? prompt.template.messages.at(-1) : undefined;
   return last?.role === "assistant" && Boolean(last.text.split(SCRATCHPAD).at(-1)?.trim());
 }

@@ -45,6 +45,34 @@ describe("an agent's arguments", () => {
       /template\.messages\.0\.role/,
     ],
     [{ stages: { orchestration: { template: "t", guidance: "g" } } }, /both `template` and `guidance`/],
+    [{ guardrail: { deniedTopics: { "tax/legal": "x" } } }, /tax\/legal`: the name may hold only/],
+    [
+      {
+        guardrail: { deniedTopics: Object.fromEntries(Array.from({ length: 31 }, (_, n) => [`t${n}`, "x"])) },
+      },
+      /at most 30 topics/,
+    ],
+    [{ fallbackModels: ["us.amazon.nova-pro-v1:0"] }, /`fallbackModels` works only with runtime "converse"/],
+    [{ cache: true }, /`cache` works only/],
+    [{ stages: { preProcessing: { concurrent: true } } }, /`stages.preProcessing.concurrent` works only/],
+    [{ stages: { orchestration: { thinking: "low" } } }, /`stages.orchestration.thinking` works only/],
+    [
+      { ...converse, stages: { orchestration: { thinking: "low" } } },
+      /known to think, and us.amazon.nova-lite/,
+    ],
+    [
+      { ...converse, fallbackModels: ["a", BASE.model] },
+      /nova-lite-v1:0, which will already have been tried/,
+    ],
+    [{ ...converse, fallbackModels: ["a", "b", "a"] }, /names a, which/],
+    [
+      {
+        ...converse,
+        contract,
+        stages: { postProcessing: { constrained: true, model: "us.anthropic.claude-opus-4-7" } },
+      },
+      /opus-4-7 lacks/,
+    ],
     [{ stages: { memory: {} } }, /`stages\.memory` never runs without `memory`/],
     [{ tools: { find__order: findOrder } }, /`tools\.find__order`: the name must start with a letter/],
     [{ tools: { ["x".repeat(32)]: findOrder } }, /at most 31/],

@@ -9,6 +9,9 @@ export interface PromptContext {
   hasCodeInterpreter: boolean;
   /** The contract's JSON Schema, as text. */
   replySchema?: string;
+  /** False where the model has thinking of its own turned on, or may refuse to write its reasoning out. */
+  asksForReasoning: boolean;
+  isCached: boolean;
   /** Our parser finds a bare JSON object. Bedrock's needs `<final_response>` round it. */
   usesOurParser: boolean;
 }

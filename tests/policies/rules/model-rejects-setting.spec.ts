@@ -15,11 +15,19 @@ describeRule("model-rejects-setting", {
     "the default temperature": on("sonnet-5", settings({ temperature: 1 })),
     "a model whose limits are only inferred": on("opus-4-5-20251101-v1:0", both),
     "a model that is not on record": on("sonnet-9", { ...both, ...prefill }),
+    "what only Converse refuses": agent([orchestration(prefill)], {
+      foundationModel: "meta.llama3-8b-instruct-v1:0",
+    }),
     "a DISABLED stage": on("sonnet-4-6", { ...both, promptState: "DISABLED" }),
   },
   invalid: {
     "temperature with topP": [on("sonnet-4-5-20250929-v1:0", both), "topP", /Remove one/],
     "any sampling": [on("opus-4-7", both), "temperature", /Remove temperature and topP/],
+    "sampling on Grok": [
+      agent([orchestration(both)], { foundationModel: "global.xai.grok-4.6" }),
+      "temperature",
+      /Remove/,
+    ],
     "a prefill": [on("sonnet-4-6", prefill), "basePromptTemplate", /prefill/],
     "text after the scratchpad": [
       on("sonnet-4-6", template(json("a", "$agent_scratchpad$ So"))),
