@@ -1,17 +1,10 @@
-import { randomUUID } from "node:crypto";
-import * as z from "zod";
-import {
-  systemOf,
-  textOf,
-  type ContentBlock,
-  type ConverseRequest,
-  type ConverseResponse,
-  type Message,
-  type Model,
-} from "../../bedrock/converse";
-import { tryParseJson } from "../../bedrock/json";
+import { createInterface } from "node:readline";
+import { Readable } from "node:stream";
+import type { Model } from "../../bedrock/converse";
 import { CannotRunError, messageOf } from "../errors";
 import { ServiceError } from "../services/errors";
+import { Completion } from "./chat-completion";
+import { chatRequest } from "./chat-request";
 
 export interface ChatServer {
   /** The address that `/chat/completions` is added to. */
@@ -22,30 +15,8 @@ export interface ChatServer {
   advice: string;
 }
 
-const choiceSchema = z.object({
-  finish_reason: z.string().nullish(),
-  message: z.object({
-    content: z.string().nullish(),
-    tool_calls: z
-      .array(
-        z.object({
-          id: z.string().nullish(),
-          function: z.object({ name: z.string(), arguments: z.string() }),
-        }),
-      )
-      .nullish(),
-  }),
-});
-
-const completionSchema = z.object({
-  choices: z.tuple([choiceSchema], z.unknown()),
-  usage: z.object({ prompt_tokens: z.number(), completion_tokens: z.number() }).nullish(),
-});
-
-const STOP_REASONS = new Map([
-  ["length", "max_tokens"],
-  ["content_filter", "content_filtered"],
-]);
+/** Some models refuse these. `max_tokens` then goes by its newer name, and the others are left out. */
+const REFUSABLE = ["max_tokens", "temperature", "top_p", "stop", "stream_options", "stream"];
 
 /** A model behind OpenAI's chat-completions protocol, which Ollama speaks too. */
 export function chatCompletionsModel({ baseUrl, apiKey, model, advice }: ChatServer): Model {
@@ -55,86 +26,71 @@ export function chatCompletionsModel({ baseUrl, apiKey, model, advice }: ChatSer
     "content-type": "application/json",
     ...(apiKey && { authorization: `Bearer ${apiKey}` }),
   };
-  const unusable = (cause: string) => {
-    const told = apiKey ? cause.replaceAll(apiKey, "[key]") : cause;
-    return new CannotRunError(`The model ${model} at ${url.origin} ${told.slice(0, 400)}\n${advice}`);
-  };
-  // OpenAI's own newer models refuse the name that every other server knows.
-  const limit = url.hostname === "api.openai.com" ? "max_completion_tokens" : "max_tokens";
+  const hidden = (text: string) => (apiKey ? text.replaceAll(apiKey, "[key]") : text).slice(0, 400);
+  const unusable = (cause: string) =>
+    new CannotRunError(`The model ${model} at ${url.origin} ${hidden(cause)}\n${advice}`);
+  let knownRefusals: string[] = [];
 
-  return async (request, signal) => {
-    const body = JSON.stringify({
-      model,
-      [limit]: request.inferenceConfig.maxTokens,
-      ...chatRequest(request),
+  /** Sends again for each parameter that the server names in a 400. */
+  async function post(parameters: Record<string, unknown>, refused: string[], signal?: AbortSignal) {
+    const sent = without(refused, parameters);
+    const body = JSON.stringify(sent);
+    const response = await fetch(url, { method: "POST", headers, body, signal }).catch((error: unknown) => {
+      signal?.throwIfAborted();
+      const cause = error instanceof Error && error.cause instanceof Error && error.cause.message;
+      throw unusable(`could not be reached: ${cause || messageOf(error)}`);
     });
-    const { status, text } = await fetch(url, { method: "POST", headers, body, signal })
-      .then(async (response) => ({ status: response.status, text: await response.text() }))
-      .catch((error: unknown) => {
-        signal?.throwIfAborted();
-        const cause = error instanceof Error && error.cause instanceof Error && error.cause.message;
-        throw unusable(`could not be reached: ${cause || messageOf(error)}`);
-      });
+    if (response.ok) {
+      knownRefusals = [...new Set([...knownRefusals, ...refused])];
+      return response;
+    }
+    const { status } = response;
+    const text = await response.text();
     if (status === 429) throw new ServiceError("ThrottlingException", `${url.origin} answered HTTP 429.`);
-    if (status !== 200) throw unusable(`answered HTTP ${status}: ${text.trim()}`);
-    const completion = completionSchema.safeParse(tryParseJson(text)).data;
-    if (!completion) throw unusable(`did not answer with a chat completion: ${text.trim()}`);
-    return converseResponse(completion);
+    const named = REFUSABLE.find(
+      (name) => sent[name] !== undefined && new RegExp(`\\b${name}\\b`).test(text),
+    );
+    if (status === 400 && named) return post(parameters, [...refused, named], signal);
+    throw unusable(`answered HTTP ${status}: ${text.trim()}`);
+  }
+
+  return async (request, signal, onText) => {
+    const { maxTokens, stopSequences } = request.inferenceConfig;
+    const streaming = onText && { stream: true, stream_options: { include_usage: true } };
+    const parameters = { model, max_tokens: maxTokens, ...chatRequest(request), ...streaming };
+    const response = await post(parameters, knownRefusals, signal);
+    const completion = new Completion(stopSequences, onText);
+    const cut = () =>
+      new ServiceError("InternalServerException", `${url.origin} stopped before its answer ended.`);
+    let stray: string | undefined;
+    try {
+      for await (const part of partsOf(response)) if (!completion.add(part)) stray ??= part;
+    } catch {
+      signal?.throwIfAborted();
+      throw cut();
+    }
+    if (stray !== undefined) throw unusable(`did not answer with a chat completion: ${stray.trim()}`);
+    if (!completion.isWhole) throw cut();
+    return completion.response();
   };
 }
 
-function chatRequest(request: ConverseRequest) {
-  const { system, messages, inferenceConfig, toolConfig, outputConfig } = request;
-  const format = outputConfig?.textFormat.structure.jsonSchema;
+function without(refused: string[], parameters: Record<string, unknown>): Record<string, unknown> {
+  const dropped = refused.includes("stream") ? [...refused, "stream_options"] : refused;
   return {
-    messages: [
-      ...(system ? [{ role: "system", content: systemOf(request) }] : []),
-      ...messages.flatMap(chatMessages),
-    ],
-    temperature: inferenceConfig.temperature,
-    top_p: inferenceConfig.topP,
-    stop: inferenceConfig.stopSequences,
-    tools: toolConfig?.tools.map(({ toolSpec: { name, description, inputSchema } }) => ({
-      type: "function",
-      function: { name, description, parameters: inputSchema.json },
-    })),
-    response_format: format && {
-      type: "json_schema",
-      json_schema: { name: format.name, schema: tryParseJson(format.schema) },
-    },
+    ...Object.fromEntries(Object.entries(parameters).filter(([name]) => !dropped.includes(name))),
+    ...(refused.includes("max_tokens") && { max_completion_tokens: parameters.max_tokens }),
   };
 }
 
-function chatMessages({ role, content }: Message): object[] {
-  const results = content
-    .flatMap(({ toolResult }) => toolResult ?? [])
-    .map((result) => ({ role: "tool", tool_call_id: result.toolUseId, content: textOf(result.content) }));
-  const calls = content
-    .flatMap(({ toolUse }) => toolUse ?? [])
-    .map(({ toolUseId, name, input }) => ({
-      id: toolUseId,
-      type: "function",
-      function: { name, arguments: JSON.stringify(input) },
-    }));
-  const text = textOf(content);
-  if (calls.length > 0) return [{ role, content: text, tool_calls: calls }];
-  return text === "" ? results : [...results, { role, content: text }];
-}
-
-function converseResponse({ choices, usage }: z.infer<typeof completionSchema>): ConverseResponse {
-  const [{ message, finish_reason }] = choices;
-  const calls = (message.tool_calls ?? []).map(({ id, function: call }) => ({
-    toolUseId: id || randomUUID(),
-    name: call.name,
-    input: tryParseJson(call.arguments || "{}"),
-  }));
-  const usable = calls.filter(({ input }) => input !== undefined);
-  const content: ContentBlock[] = usable.map((toolUse) => ({ toolUse }));
-  if (message.content || content.length === 0) content.unshift({ text: message.content ?? "" });
-  const ending = usable.length < calls.length ? "malformed_tool_use" : calls.length ? "tool_use" : "end_turn";
-  return {
-    output: { message: { role: "assistant", content } },
-    stopReason: STOP_REASONS.get(finish_reason ?? "") ?? ending,
-    usage: { inputTokens: usage?.prompt_tokens ?? 0, outputTokens: usage?.completion_tokens ?? 0 },
-  };
+/** The data of each server-sent event, or else the whole body. */
+async function* partsOf(response: Response): AsyncIterable<string> {
+  if (!response.body || !response.headers.get("content-type")?.includes("text/event-stream")) {
+    yield await response.text();
+    return;
+  }
+  for await (const line of createInterface({ input: Readable.from(response.body), crlfDelay: Infinity })) {
+    const data = line.startsWith("data:") ? line.slice("data:".length).trim() : "";
+    if (data !== "" && data !== "[DONE]") yield data;
+  }
 }

@@ -2,6 +2,7 @@ import type { Model } from "../../bedrock/converse";
 import { CannotRunError } from "../errors";
 import { SETUP_FILE } from "../setup";
 import type { Stack } from "../stack";
+import { warningOfCutPrompts } from "./ollama-context";
 import { chatCompletionsModel } from "./openai";
 import { standIn } from "./stand-in/stand-in";
 
@@ -20,6 +21,7 @@ export function selectModel(
   flag: string,
   stack: Pick<Stack, "region" | "setup">,
   env: NodeJS.ProcessEnv = process.env,
+  warn: (text: string) => void = console.error,
 ): SelectedModel {
   if (flag === "stand-in") {
     const origin = stack.setup.model ? ` from ${SETUP_FILE}` : "";
@@ -29,7 +31,7 @@ export function selectModel(
   const [, provider, name] = /^(\w+)(?::(.+))?$/.exec(flag) ?? [];
   const real = (model: Model) => ({ model, label: flag, isStandIn: false });
   if (provider === "bedrock") return real(lazyBedrock(stack.region, name));
-  if (provider === "ollama" && name) return real(ollama(name, env));
+  if (provider === "ollama" && name) return real(warningOfCutPrompts(ollama(name, env), warn));
   if (provider === "openai" && name) return real(openAi(name, env));
   throw new CannotRunError(`"${flag}" is not a model. --model takes stand-in, ${CHOICES}.`);
 }

@@ -37,9 +37,14 @@ const completion = (message: object, finish_reason = "stop") =>
   Response.json({ choices: [{ message, finish_reason }], usage: { prompt_tokens: 7, completion_tokens: 2 } });
 
 describe("--model", () => {
-  let answer: Response;
+  let answer: Response | ((body: any) => Response);
   let peer: Awaited<ReturnType<typeof startPeer>>;
-  beforeEach(async () => (peer = await startPeer(() => answer)));
+  beforeEach(
+    async () =>
+      (peer = await startPeer(async (sent) =>
+        typeof answer === "function" ? answer(await sent.json()) : answer,
+      )),
+  );
   afterEach(() => peer.close());
   const openAi = () =>
     selectModel("openai:m", stack, { OPENAI_BASE_URL: `${peer.endpoint}/v1/`, OPENAI_API_KEY: "sk-key" })
@@ -125,6 +130,104 @@ describe("--model", () => {
     await assert.rejects(openAi()(REQUEST), /did not answer with a chat completion/);
     answer = new Response("", { status: 429 });
     await assert.rejects(openAi()(REQUEST), { name: "ThrottlingException" });
+  });
+
+  const events = (...parts: object[]) =>
+    new Response(
+      parts.map((part) => `: ping\r\ndata: ${JSON.stringify(part)}\r\n\r\n`).join("") + "data: [DONE]\n\n",
+      {
+        headers: { "content-type": "text/event-stream" },
+      },
+    );
+  const chunk = (delta: object, finish_reason?: string) => ({ choices: [{ delta, finish_reason }] });
+
+  it("streams text, and joins a call's fragments", async () => {
+    answer = events(
+      chunk({ content: "Let" }),
+      chunk({ content: " me", reasoning: "Private" }),
+      chunk({ tool_calls: [{ index: 0, id: "2", function: { name: "weather", arguments: '{"city":' } }] }),
+      chunk({ tool_calls: [{ index: 0, function: { arguments: '"Rome"}' } }] }, "tool_calls"),
+      { choices: [], usage: { prompt_tokens: 7, completion_tokens: 2 } },
+    );
+    const pieces: string[] = [];
+    const { output, stopReason, usage } = await openAi()(REQUEST, undefined, (text) => pieces.push(text));
+    assert.deepEqual(
+      [
+        pieces,
+        output.message.content,
+        stopReason,
+        usage.inputTokens,
+        JSON.parse(peer.received[0].body).stream,
+      ],
+      [
+        ["Let", " me"],
+        [{ text: "Let me" }, { toolUse: { toolUseId: "2", name: "weather", input: { city: "Rome" } } }],
+        "tool_use",
+        7,
+        true,
+      ],
+    );
+  });
+
+  it("takes no stream that was cut, or that failed, for an answer", async () => {
+    answer = events(chunk({ content: "Sno" }));
+    await assert.rejects(
+      openAi()(REQUEST, undefined, () => {}),
+      /stopped before its answer ended/,
+    );
+    answer = events(chunk({ content: "Sno" }), { error: { message: "Out of memory" } });
+    await assert.rejects(
+      openAi()(REQUEST, undefined, () => {}),
+      /Out of memory/,
+    );
+  });
+
+  it("stops reading when the call is aborted", async () => {
+    const first = Buffer.from(`data: ${JSON.stringify(chunk({ content: "Sno" }))}\n\n`);
+    const body = new ReadableStream({ start: (controller) => controller.enqueue(first) });
+    answer = new Response(body, { headers: { "content-type": "text/event-stream" } });
+    const leave = new AbortController();
+    await assert.rejects(
+      openAi()(REQUEST, leave.signal, () => leave.abort()),
+      { name: "AbortError" },
+    );
+  });
+
+  it("drops or renames what a 400 names, once, and then stops the text itself", async () => {
+    answer = (body) => {
+      const refused = ["max_tokens", "temperature", "top_p", "stop"].find((name) => name in body);
+      return refused
+        ? Response.json({ error: { message: `Unsupported parameter: '${refused}'` } }, { status: 400 })
+        : events(chunk({ content: "Snow E" }), chunk({ content: "ND more" }, "stop"));
+    };
+    const model = openAi();
+    await model(REQUEST);
+    const pieces: string[] = [];
+    const { output, stopReason } = await model(REQUEST, undefined, (text) => pieces.push(text));
+    assert.deepEqual(
+      [pieces, output.message.content, stopReason],
+      [["Snow "], [{ text: "Snow " }], "stop_sequence"],
+    );
+    assert.deepEqual(
+      [peer.received.length, JSON.parse(peer.received[5].body).max_completion_tokens],
+      [6, 50],
+    );
+  });
+
+  it("warns once when Ollama read far less than it was sent", async () => {
+    answer = () => completion({ content: "Snow" });
+    const warnings: string[] = [];
+    const { model } = selectModel("ollama:m", stack, { OLLAMA_HOST: peer.endpoint }, (text) =>
+      warnings.push(text),
+    );
+    await model(REQUEST);
+    assert.equal(warnings.length, 0);
+    const long = { ...REQUEST, system: [{ text: "Be brief. ".repeat(4000) }] };
+    await model(long).then(() => model(long));
+    assert.deepEqual(
+      warnings.map((text) => /read 7 tokens.*OLLAMA_CONTEXT_LENGTH/.test(text)),
+      [true],
+    );
   });
 
   it("finds Ollama at OLLAMA_HOST, and says when it has gone", async () => {

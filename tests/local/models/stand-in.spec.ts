@@ -51,6 +51,22 @@ describe("the stand-in", () => {
     assert.equal(await call("Good morning"), undefined);
   });
 
+  it("fills nested parameters, and asks for one that the question lacks", async () => {
+    const line = z.object({ sku: z.string(), count: z.int() });
+    const json = z.toJSONSchema(
+      z.object({ order: z.object({ lines: z.array(line), reason: z.enum(["late", "broken"]) }) }),
+    );
+    const refunds = {
+      tools: [{ toolSpec: { name: "refund", description: "Refund", inputSchema: { json } } }],
+    };
+    const said = async (question: string) =>
+      (await contentFor(request(question, { toolConfig: refunds })))[0];
+    assert.deepEqual((await said("Refund broken B7, 2 of them")).toolUse!.input, {
+      order: { lines: [{ sku: "B7", count: 2 }], reason: "broken" },
+    });
+    assert.equal((await said("Refund B7")).text, "<answer>Which count do you mean?</answer>");
+  });
+
   it("cannot see a question that the template lost", async () => {
     assert.equal(
       textOf(await contentFor(request("Answer <question></question>", { toolConfig }))),
