@@ -15,12 +15,19 @@ const IRREGULAR_TYPES: Record<string, string> = {
   [TYPES.agentAlias]: "aws_bedrockagent_agent_alias",
   [TYPES.actionGroup]: "aws_bedrockagent_agent_action_group",
   [TYPES.knowledgeBaseAssociation]: "aws_bedrockagent_agent_knowledge_base_association",
+  [TYPES.restResponse]: "aws_api_gateway_gateway_response",
 };
+
+/** A REST API's parts take the API and the deployment themselves, where Terraform takes their ids. */
+const REST_IDS = { restApi: "restApiId", deployment: "deploymentId" };
 
 const RENAMED: Record<string, Record<string, string>> = {
   [TYPES.function]: { name: "functionName", code: "filename" },
   [TYPES.permission]: { function: "functionName" },
   [TYPES.metricAlarm]: { name: "alarmName" },
+  ...Object.fromEntries(
+    Object.values(TYPES).flatMap((type) => (type.startsWith("aws:apigateway/") ? [[type, REST_IDS]] : [])),
+  ),
 };
 
 /** Each resource keeps its name, which must be unique within its type. */
@@ -40,7 +47,9 @@ export function toTerraform(resources: PulumiResource[], schemas: Record<string,
 
 export function terraformType(type: string): string {
   const [, module, name] = /^aws:(\w+)\/(\w+):/.exec(type)!;
-  return IRREGULAR_TYPES[type] ?? `aws_${module}_${snakeCase(name!)}`;
+  return (
+    IRREGULAR_TYPES[type] ?? `aws_${module === "apigateway" ? "api_gateway" : module}_${snakeCase(name!)}`
+  );
 }
 
 function bridgedInputs({ type, props }: PulumiResource): Props {
@@ -62,12 +71,12 @@ function block(props: Props, { attributes = {}, block_types: blocks = {} }: any,
 }
 
 function value(given: any, type: any, path: string): unknown {
-  if (typeof given === "string") return given.replace(/([$%])\{/g, "$1$1{");
   const [kind, inner] = Array.isArray(type) ? type : [];
   if (kind === "list" || kind === "set") {
-    // Pulumi unwraps a list that can hold only one object.
-    return (Array.isArray(inner) ? [given].flat() : given).map((each) => value(each, inner, path));
+    // Pulumi unwraps a list that can hold only one member.
+    return [given].flat().map((each) => value(each, inner, path));
   }
+  if (typeof given === "string") return given.replace(/([$%])\{/g, "$1$1{");
   if (kind === "map") {
     return Object.fromEntries(Object.entries(given).map(([key, each]) => [key, value(each, inner, path)]));
   }

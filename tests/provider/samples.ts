@@ -13,6 +13,8 @@ const flag = [false, true];
 const state = ["ENABLED", "DISABLED"];
 const role = two((mark) => `arn:aws:iam::000000000000:role/role${mark}`);
 const lambda = two((mark) => arn("lambda", `function:function${mark}`));
+const guard = ["AWS_IAM", "CUSTOM"];
+const method = { httpMethod: ["ANY", "OPTIONS"], resourceId: ["proxy"], restApi: ["api"] };
 const statement = (more: Props) =>
   JSON.stringify({ Version: "2012-10-17", Statement: [{ Effect: "Allow", ...more }] });
 
@@ -121,4 +123,20 @@ export const SAMPLES: Record<string, Record<string, unknown[]>> = {
   [TYPES.logGroup]: { name, retentionInDays: [7, 30] },
   [TYPES.secretVersion]: { secretId: name, secretString: name },
   [TYPES.apiIntegration]: { apiId: name, integrationType: ["AWS_PROXY"], integrationUri: lambda },
+  [TYPES.apiRoute]: { apiId: name, authorizationType: guard, authorizerId: name, routeKey: ["$connect"] },
+  [TYPES.restMethod]: { ...method, authorization: guard, authorizerId: name },
+  [TYPES.restIntegration]: {
+    ...method,
+    integrationHttpMethod: ["POST"],
+    responseTransferMode: ["STREAM"],
+    timeoutMilliseconds: [225_000, 900_000],
+    type: ["AWS_PROXY"],
+  },
+  [TYPES.restResponse]: {
+    responseParameters: name.map((value) => ({ "gatewayresponse.header.Name": `'${value}'` })),
+    responseType: ["DEFAULT_4XX", "DEFAULT_5XX"],
+    restApiId: ["api"],
+  },
+  [TYPES.restDeployment]: { restApi: ["api"], triggers: name.map((settings) => ({ settings })) },
+  [TYPES.restStage]: { deployment: name, restApi: ["api"], stageName: name },
 };

@@ -1,4 +1,5 @@
 // Uses each option that changes what is sent to AWS, and that the project's own stacks leave out.
+import * as aws from "@pulumi/aws";
 import * as pulumi from "@pulumi/pulumi";
 import { ChatApi, ExistingAgent, type Runtime, StagedAgent, tool } from "../../../components";
 
@@ -48,7 +49,23 @@ new ChatApi("new", {
   auth: { issuer: "https://id.example.com", audience: "library" },
   accessLogs: true,
   reservedConcurrency: 5,
+  http: { origins: ["https://library.example.com"] },
+  conversations: { days: 30 },
 });
+
+// The custom domains of docs/http-api.md.
+const { stages } = new ChatApi("signed", { agent, http: true });
+for (const [host, stage] of Object.entries({ ws: stages.webSocket, api: stages.http! })) {
+  const domain = new aws.apigatewayv2.DomainName(host, {
+    domainName: `${host}.example.com`,
+    domainNameConfiguration: {
+      certificateArn: "arn:aws:acm:us-east-1:000000000000:certificate/existing",
+      endpointType: "REGIONAL",
+      securityPolicy: "TLS_1_2",
+    },
+  });
+  new aws.apigatewayv2.ApiMapping(host, { ...stage, domainName: domain.domainName });
+}
 
 new StagedAgent("reused", {
   runtime,

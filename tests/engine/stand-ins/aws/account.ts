@@ -1,5 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import { providerOutputs } from "../../../../local/program/provider-outputs";
+import { API_GATEWAY } from "./api-gateway";
 import { BEDROCK } from "./bedrock";
 import { IAM } from "./iam";
 import { LAMBDA } from "./lambda";
@@ -35,7 +36,7 @@ export interface Behaviour {
   deleting?(account: Account, held: Held): unknown;
 }
 
-const BEHAVIOURS: Record<string, Behaviour> = { ...BEDROCK, ...IAM, ...LAMBDA };
+const BEHAVIOURS: Record<string, Behaviour> = { ...API_GATEWAY, ...BEDROCK, ...IAM, ...LAMBDA };
 
 /** Long enough for a step that does not wait for another to overtake it. */
 const LATENCY_MS = 20;

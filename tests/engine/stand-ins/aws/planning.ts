@@ -16,6 +16,8 @@ export const AUTO_NAMED: Record<string, string> = {
   [TYPES.logGroup]: "name",
   [TYPES.permission]: "statementId",
   [TYPES.metricAlarm]: "name",
+  [TYPES.restApi]: "name",
+  [TYPES.restAuthorizer]: "name",
   [TYPES.role]: "name",
   [TYPES.rolePolicy]: "name",
   [TYPES.secret]: "name",

@@ -78,6 +78,12 @@ export const REPLACEMENT_RULES: Record<string, Rules> = {
   [TYPES.logGroup]: { replace: ["name"], update: ["retentionInDays"] },
   [TYPES.secretVersion]: { replace: ["secretId", "secretString"], update: [] },
   [TYPES.apiIntegration]: { replace: ["apiId"], update: ["integrationUri"] },
+  [TYPES.apiRoute]: { replace: ["apiId"], update: ["authorizationType", "authorizerId"] },
+  [TYPES.restMethod]: { replace: ["httpMethod"], update: ["authorization", "authorizerId"] },
+  [TYPES.restIntegration]: { replace: ["httpMethod"], update: ["timeoutMilliseconds"] },
+  [TYPES.restResponse]: { replace: ["responseType"], update: ["responseParameters"] },
+  [TYPES.restDeployment]: { replace: ["triggers"], update: [] },
+  [TYPES.restStage]: { replace: ["stageName"], update: ["deployment"] },
 };
 
 export function rulesOf(type: string): Rules {
