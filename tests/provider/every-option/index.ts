@@ -55,9 +55,9 @@ new ChatApi("new", {
 
 // The custom domains of docs/http-api.md.
 const { stages } = new ChatApi("signed", { agent, http: true });
-for (const [host, stage] of Object.entries({ ws: stages.webSocket, api: stages.http! })) {
+for (const [host, stage] of Object.entries(stages)) {
   const domain = new aws.apigatewayv2.DomainName(host, {
-    domainName: `${host}.example.com`,
+    domainName: `${host.toLowerCase()}.example.com`,
     domainNameConfiguration: {
       certificateArn: "arn:aws:acm:us-east-1:000000000000:certificate/existing",
       endpointType: "REGIONAL",
