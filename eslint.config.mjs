@@ -15,6 +15,7 @@ const MAY_IMPORT = {
 const MAY_IMPORT_TYPES = { client: ["functions", "bedrock"] };
 
 const noPulumi = { regex: "^@pulumi/", message: "This code runs where Pulumi is not loaded." };
+const ONLY_ENTRIES = "news/ imports only the package's entries, by name.";
 const noNews = { regex: "(^|/)news(/|$)", message: "Generic code knows nothing of the news agent." };
 
 /** The folders of functions/, lowest first. Each may import those before it. */
@@ -27,6 +28,7 @@ const FUNCTION_FOLDERS = [
   "loop",
   "classic",
   "tool",
+  "mcp",
   "turn",
   "chat",
   "http",
@@ -52,10 +54,10 @@ function restrict(files, patterns) {
   return { files: [files], rules: { "@typescript-eslint/no-restricted-imports": ["error", { patterns }] } };
 }
 
-const importRules = Object.keys(MAY_IMPORT).flatMap((folder) => {
+const importRules = Object.keys(MAY_IMPORT).map((folder) => {
   const patterns = directions(folder);
   if (["functions", "bedrock", "client"].includes(folder)) patterns.push(noPulumi);
-  return [restrict(`${folder}/**`, [...patterns, noNews]), restrict(`${folder}/news/**`, patterns)];
+  return restrict(`${folder}/**`, [...patterns, noNews]);
 });
 
 const functionRules = FUNCTION_FOLDERS.map((folder, index) =>
@@ -85,9 +87,12 @@ export default defineConfig(
   },
   importRules,
   functionRules,
+  restrict("news/*", [{ regex: "^\\.\\./", message: ONLY_ENTRIES }]),
+  restrict("news/*/**", [{ regex: "^\\.\\./\\.\\./", message: ONLY_ENTRIES }]),
+  { files: ["**/*.cjs"], rules: { "@typescript-eslint/no-require-imports": "off" } },
   restrict("policies/rules/**", [...directions("policies"), noPulumi, noNews]),
   {
-    files: ["tests/**", "examples/**", "**/*.mjs"],
+    files: ["tests/**", "examples/**", "**/*.mjs", "**/*.cjs"],
     extends: [tseslint.configs.disableTypeChecked],
     rules: {
       "no-undef": "off",

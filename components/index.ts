@@ -12,6 +12,7 @@ export type * from "./staged-agent-args";
 export type * from "./stages/args";
 export type { ParserFunction } from "./stages/parser-function";
 export type { StageOverride } from "./stages/stage-override";
-export { clientTool, type ClientToolArgs, type SecretArg, tool, type Tool, type ToolArgs } from "./tool";
+export { clientTool, type ClientToolArgs, tool, type Tool, type ToolArgs } from "./tool";
+export type { SecretArg } from "./tools/secrets";
 export type { ToolFunction } from "./tools/tool-function";
 export type { TurnFunction } from "./turn-function";

@@ -5,9 +5,7 @@ import type { Callback } from "./bundle/from-module";
 import type { SchemaFunction } from "./bundle/schema";
 import type { Permission } from "./iam";
 import type { VpcArgs } from "./lambda";
-
-/** A value to keep in a new Secrets Manager secret, or a secret that exists. */
-export type SecretArg = Input<string> | { arn: Input<string> };
+import type { SecretArg } from "./tools/secrets";
 
 export interface ToolArgs<
   Parameters extends ZodObject = ZodObject,

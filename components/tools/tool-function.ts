@@ -53,7 +53,6 @@ export class ToolFunction extends pulumi.ComponentResource {
     const secrets = createSecrets(name, args.secrets ?? {}, this);
     const secretArns = Object.values(secrets.arns);
     const hasSecrets = secretArns.length > 0;
-    const readSecrets: Permission = { actions: ["secretsmanager:GetSecretValue"], resources: secretArns };
     const timeout = pulumi.output(args.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS);
     const code = bundleHandler({
       label,
@@ -78,7 +77,7 @@ export class ToolFunction extends pulumi.ComponentResource {
         },
         permissions: pulumi
           .output(args.permissions ?? [])
-          .apply((asked): Permission[] => (hasSecrets ? [...asked, readSecrets] : asked)),
+          .apply((asked): Permission[] => [...asked, ...secrets.permissions]),
         timeoutSeconds: timeout.apply((seconds) => seconds + GRACE_SECONDS),
         memoryMb: args.memoryMb,
         vpc: args.vpc,

@@ -59,7 +59,12 @@ const HOSTED_TOOL = options({
       z.string().regex(/^\w+$/, "may hold only letters, digits and _"),
       either(
         isExistingSecret,
-        options({ arn: input(z.string().startsWith("arn:")) }),
+        options({
+          arn: input(z.string().startsWith("arn:")),
+          kmsKeyArn: input(
+            z.string().regex(/^arn:[\w-]+:kms:.*:key\//, "must be a KMS key's ARN, and not an alias"),
+          ).optional(),
+        }),
         input(z.string().min(1)),
       ),
     )
