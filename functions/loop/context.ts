@@ -32,6 +32,8 @@ export interface Turn extends Loop {
   session: Session;
   /** Stores the state as it is now. */
   save: () => Promise<void>;
+  /** Set while PRE_PROCESSING has yet to pass the message. Until it resolves, nothing may be sent or run. */
+  cleared?: Promise<void>;
   memories?: TopicSummary[][];
   /** The events that later ones belong under. */
   parents: Partial<Record<Stage | "step", string>>;

@@ -22,6 +22,8 @@ export interface TurnState {
   held?: unknown;
   /** Set once a prompt has passed the model's window. Later ones carry less. */
   squeezed?: boolean;
+  /** Models that had an outage. Trying one again would cost each later call the same wait. */
+  modelsDown?: string[];
 }
 
 /** One output of ORCHESTRATION that was no answer, and what came of it. */

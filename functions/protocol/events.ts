@@ -43,7 +43,13 @@ export type Happening =
   // A stage.
   | { type: "modelCall"; stage: Stage; model?: string; prompt: string; settings?: InferenceConfiguration }
   // A model call. `parsed` is what a stage other than ORCHESTRATION made of the output.
-  | { type: "modelResult"; output?: string; usage: Tokens; ms: number; parsed?: StageResult }
+  | {
+      type: "modelResult";
+      output?: string;
+      usage: Tokens & { usd?: number };
+      ms: number;
+      parsed?: StageResult;
+    }
   | { type: "modelFailed"; failure: Failure; ms: number }
   | { type: "pause"; calls: PausedCall[] }
   | { type: "rationale"; text: string }

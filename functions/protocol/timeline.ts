@@ -12,6 +12,12 @@ export interface ModelStep {
   parsed: Record<string, unknown>;
   inputTokens: number;
   outputTokens: number;
+  cacheReadTokens?: number;
+  cacheWriteTokens?: number;
+  /** Unset when the model's price is unknown. */
+  usd?: number;
+  /** Set when the call gave no output. */
+  failure?: Failure;
   ms: number;
 }
 
@@ -70,11 +76,11 @@ export class TimelineBuilder {
         this.modelSteps.set(event.id, step);
         return void (stage === "MEMORY_SUMMARIZATION" ? timeline.summaries : timeline.steps).push(step);
       }
-      case "modelResult": {
-        const { inputTokens, outputTokens } = event.usage;
-        Object.assign(call ?? {}, { rawOutput: event.output, inputTokens, outputTokens, ms: event.ms });
+      case "modelResult":
+        Object.assign(call ?? {}, { rawOutput: event.output, ...event.usage, ms: event.ms });
         return note(event.parsed);
-      }
+      case "modelFailed":
+        return void Object.assign(call ?? {}, { failure: event.failure, ms: event.ms });
       case "rationale":
         return note({ rationale: event.text });
       case "pause":

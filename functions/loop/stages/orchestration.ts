@@ -46,6 +46,7 @@ export async function decide(turn: Turn): Promise<undefined> {
       };
     },
   });
+  await turn.cleared;
   turn.parents.step = id;
   if (parsed.rationale) emit({ type: "rationale", text: parsed.rationale }, id);
 

@@ -1,0 +1,119 @@
+import {
+  type ConverseRequest,
+  type ConverseResponse,
+  systemOf,
+  textOf,
+  toolsOf,
+} from "../../bedrock/converse";
+import type { StageDefinition } from "../../bedrock/definition";
+import { acceptedBy } from "../../bedrock/models";
+import { isContextOverflow } from "../../bedrock/service-errors";
+import type { ToolDefinition } from "../../bedrock/tools";
+import { isOutage } from "../model/outage";
+import { converseRequest } from "../model/request";
+import type { OutputContext } from "../parser/output";
+import { unlessAborted } from "../protocol/abort";
+import { Halt, TOO_LONG } from "../protocol/ending";
+import { failureOf } from "../protocol/failure";
+import type { Loop, Turn } from "./context";
+import { type PromptInput, renderPrompt } from "./prompt/render";
+import type { TurnState } from "./state";
+
+export interface ModelAsk {
+  stage: StageDefinition;
+  /** With `squeezed`, it must leave out what it can. */
+  prompt: (squeezed: boolean) => PromptInput;
+  tools?: readonly ToolDefinition[];
+  /** Is called as each attempt begins, and what it returns hears that attempt's text. */
+  listen?: (context: OutputContext) => (piece: string) => void;
+}
+
+export type Asker = Loop & Pick<Turn, "parents"> & { state: Pick<TurnState, "squeezed" | "modelsDown"> };
+
+export interface ModelAnswer {
+  /** The call's event. */
+  id: string;
+  response: ConverseResponse;
+  context: OutputContext;
+  ms: number;
+}
+
+/**
+ * Gets a stage's response. A prompt that passes the model's window is sent once more with less in it.
+ * In an outage the next model takes over, and keeps the rest of the turn.
+ */
+export async function askModel(turn: Asker, ask: ModelAsk): Promise<ModelAnswer> {
+  const { state } = turn;
+  const own = { ...ask.stage, foundationModel: ask.stage.foundationModel ?? turn.definition.foundationModel };
+  const choices = [own, ...(own.fallbacks ?? []).map((fallback) => ({ ...own, ...fallback }))];
+  const [stage = own, next] = choices.filter(
+    ({ foundationModel }) => !state.modelsDown?.includes(foundationModel),
+  );
+  try {
+    return await attempt(turn, { ...ask, stage }, stage.foundationModel);
+  } catch (error) {
+    for (const signal of [turn.signal, turn.unwanted]) signal?.throwIfAborted();
+    if (next && isOutage(error)) (state.modelsDown ??= []).push(stage.foundationModel);
+    else if (!isContextOverflow(error)) throw error;
+    else if (state.squeezed) throw new Halt({ type: "stopped", reason: TOO_LONG, cause: error });
+    else state.squeezed = true;
+    return askModel(turn, ask);
+  }
+}
+
+async function attempt(
+  turn: Asker,
+  { stage, prompt, tools = [], listen }: ModelAsk,
+  model: string,
+): Promise<ModelAnswer> {
+  const { emit } = turn;
+  const signal = AbortSignal.any([turn.signal ?? [], turn.unwanted ?? []].flat());
+  signal.throwIfAborted();
+  const specs = tools.map(({ name, description, inputSchema }) => ({
+    name,
+    description,
+    inputSchema: { json: { ...inputSchema } },
+  }));
+  const request = converseRequest(
+    model,
+    stage,
+    renderPrompt(stage, prompt(turn.state.squeezed ?? false)),
+    specs,
+  );
+  const context = outputContext(request);
+  const parent = (turn.parents[stage.promptType] ??= emit({ type: "stage", stage: stage.promptType }));
+  const settings = acceptedBy(model, stage.inferenceConfiguration);
+  const id = emit(
+    { type: "modelCall", stage: stage.promptType, model, prompt: promptText(request), settings },
+    parent,
+  );
+  const started = Date.now();
+  try {
+    const response = await unlessAborted(turn.ports.model(request, signal, listen?.(context)), signal);
+    return { id, response, context, ms: Date.now() - started };
+  } catch (error) {
+    emit({ type: "modelFailed", failure: failureOf(error), ms: Date.now() - started }, id);
+    throw error;
+  }
+}
+
+function outputContext(request: ConverseRequest): OutputContext {
+  const last = request.messages.at(-1);
+  return {
+    tools: toolsOf(request).map(({ name }) => name),
+    prefill: last?.role === "assistant" ? textOf(last.content) : undefined,
+  };
+}
+
+/** A prompt for people to read: a lone message as it is, and otherwise JSON with text for content. */
+function promptText(request: ConverseRequest): string {
+  const flat = request.messages.map(({ role, content }) => ({
+    role,
+    content: content
+      .filter(({ cachePoint }) => !cachePoint)
+      .map((block) => block.text ?? JSON.stringify(block))
+      .join("\n"),
+  }));
+  if (!request.system && flat.length === 1) return flat[0]?.content ?? "";
+  return JSON.stringify({ system: systemOf(request), messages: flat });
+}

@@ -1,0 +1,23 @@
+import type { Tokens } from "./events";
+import type { Step } from "./timeline";
+
+export interface Usage extends Tokens {
+  /** Unset when the price of any model that was called is unknown. */
+  usd?: number;
+}
+
+/** What these steps' model calls used, together. */
+export function usageOf(steps: readonly Step[]): Usage {
+  const calls = steps.filter((step) => step.kind === "model");
+  const total = (field: keyof Usage) => calls.reduce((sum, call) => sum + (call[field] ?? 0), 0);
+  const isPriced = calls.every(
+    ({ usd, rawOutput, inputTokens }) => usd !== undefined || (rawOutput === undefined && inputTokens === 0),
+  );
+  return {
+    inputTokens: total("inputTokens"),
+    outputTokens: total("outputTokens"),
+    cacheReadTokens: total("cacheReadTokens"),
+    cacheWriteTokens: total("cacheWriteTokens"),
+    ...(isPriced && { usd: total("usd") }),
+  };
+}
