@@ -20,7 +20,7 @@ export interface Conversations {
 
 export function createConversations(
   prefix: string,
-  { days, agent }: { days: number; agent: Agent & { historyDays?: number } },
+  { days, agent }: { days: number; agent: Agent },
   parent: pulumi.Resource,
 ): Conversations {
   const { hashKey, rangeKey, indexes, ttl } = CONVERSATIONS_TABLE;

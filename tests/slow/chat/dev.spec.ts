@@ -10,7 +10,9 @@ import { ChatClient } from "../../../client";
 import { ROOT, spawnDev } from "../../support/command";
 import { PROJECT } from "./support";
 
-const program = readFileSync(join(PROJECT, "index.ts"), "utf8").replace("../../../..", ROOT);
+const program = readFileSync(join(PROJECT, "index.ts"), "utf8")
+  .replace("../../../..", ROOT)
+  .replace('"open", {', '"open", { http: true,');
 
 const setupSaying = (text: string) =>
   `export default { model: async () => ({ stopReason: "end_turn", usage: { inputTokens: 1, outputTokens: 1 },
@@ -62,6 +64,13 @@ describe("bedrock-stages dev", () => {
     const reported = until(/Turn +Hi → fallback/);
     assert.equal((await client.send("c1", "Hi")).text, "First.");
     await reported;
+  });
+
+  it("serves the HTTP API at the address that it prints, to the caller that its header names", async () => {
+    const headers = { authorization: found(/authorization: (Local alice)\n/)! };
+    const body = JSON.stringify({ type: "message", requestId: "r1", conversationId: "h1", message: "Hi" });
+    const response = await fetch(`${found(/^HTTP +(\S+)/m)}/messages`, { method: "POST", headers, body });
+    assert.equal(((await response.json()) as { text: string }).text, "First.");
   });
 
   it("serves InvokeAgent to an unmodified SDK, with its traces in order", async () => {
