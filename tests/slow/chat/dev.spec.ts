@@ -41,7 +41,7 @@ describe("bedrock-stages dev", () => {
   before(async () => {
     folder = mkdtempSync(join(tmpdir(), "dev-"));
     cpSync(PROJECT, folder, { recursive: true });
-    cpSync(join(ROOT, "tsconfig.json"), join(folder, "tsconfig.json"));
+    write("tsconfig.json", JSON.stringify({ extends: join(ROOT, "tsconfig.json") }));
     symlinkSync(join(ROOT, "node_modules"), join(folder, "node_modules"));
     write("index.ts", program);
     write("bedrock-stages.local.ts", setupSaying("First."));
