@@ -3,16 +3,28 @@ import type { Contract } from "../functions/contract/contract";
 import type { Callback } from "./bundle/from-module";
 import type { SchemaFunction } from "./bundle/schema";
 
+/** The names of a reply's string fields. Any name, where the reply's type is not known. */
+type StringField<Reply> = unknown extends Reply
+  ? string
+  : { [Key in keyof Reply & string]: string extends Reply[Key] ? Key : never }[keyof Reply & string];
+
 /** What every reply must look like, and what to send when the model's does not. */
 export interface ContractArgs<Reply> {
   /** Its descriptions and examples become the formatter's instructions. */
   schema: SchemaFunction<ZodType<Reply>>;
+  /**
+   * The string field that takes ORCHESTRATION's answer word for word, so that it can stream at once. The formatter
+   * writes only the other fields.
+   */
+  answerField?: StringField<NoInfer<Reply>>;
   /** Wraps plain text as a reply: the best text there is, or the text of a refusal. */
   fallback: Callback<Contract<NoInfer<Reply>>["fallback"]>;
   /** What a refusal says. @default a guardrail's own message, or else "Sorry, I can't help with that." */
   refusalText?: string;
   /** Sees a reply that fits the schema, with the turn's tool results, and returns the one to send. */
   review?: Callback<NonNullable<Contract<NoInfer<Reply>>["review"]>>;
-  /** The reply's conversational text. @default its `message`, or else ORCHESTRATION's answer */
+  /** Puts the answer field back after `review`, so that the answer streams although there is a hook. @default false */
+  reviewKeepsAnswer?: boolean;
+  /** The reply's conversational text. @default its answer field or its `message`, or else ORCHESTRATION's answer */
   text?: Callback<NonNullable<Contract<NoInfer<Reply>>["text"]>>;
 }

@@ -1,11 +1,18 @@
 import * as pulumi from "@pulumi/pulumi";
 import { DefinitionError } from "../errors";
 import { badCapture, type BadCapture } from "./captures";
+import { usesThis } from "./uses-this";
 
 export type AnyFunction = (...args: never[]) => unknown;
 
 /** A CommonJS module that exports the callback, and all that it captures, as `handler`. */
 export async function serializeCallback(label: string, callback: AnyFunction): Promise<string> {
+  if (await usesThis(Function.prototype.toString.call(callback))) {
+    throw new DefinitionError(
+      `${label} uses \`this\`, but is deployed without its object. ` +
+        "Export a function that calls the method, and name it with fromModule().",
+    );
+  }
   const refused: BadCapture[] = [];
   const serialize = (value: unknown) => {
     const bad = badCapture(value);

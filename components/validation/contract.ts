@@ -3,8 +3,10 @@ import { callback, options, schemaFunction } from "./values";
 
 export const CONTRACT = options({
   schema: schemaFunction,
+  answerField: z.string().optional(),
   fallback: callback,
   refusalText: z.string().optional(),
   review: callback.optional(),
+  reviewKeepsAnswer: z.boolean().optional(),
   text: callback.optional(),
 });

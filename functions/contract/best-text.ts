@@ -1,12 +1,20 @@
 import { tryParseJson } from "../../bedrock/json";
 import { jsonSpans, jsonTokens } from "../parser/json-spans";
+import { holdsReasoning } from "../parser/reasoning";
 import { finalResponse } from "../parser/stages/post-processing";
 
-/** What a fallback could say, best first. None is raw JSON, and none was completed by guesswork. */
-export function fallbackTexts(output: string, answer = ""): string[] {
-  const { text } = finalResponse(output);
+/**
+ * What a fallback could say, best first. None is raw JSON or reasoning, and none was completed by guesswork.
+ * `answerOnly` is for a formatter that was not asked to write the answer.
+ */
+export function fallbackTexts(output: string, given = "", answerOnly = false): string[] {
+  const { text } = finalResponse(answerOnly && given ? "" : output);
+  // The answer may come from a parser that is not ours.
+  const answer = holdsReasoning(given) ? finalResponse(given).text : given;
   const fromAnswer = isProse(answer) ? [answer] : [messageIn(answer), proseIn(answer)];
-  return [messageIn(text), ...fromAnswer, proseIn(text)].filter((one) => one.trim() !== "");
+  return [messageIn(text), ...fromAnswer, proseIn(text)].filter(
+    (one) => one.trim() !== "" && !holdsReasoning(one),
+  );
 }
 
 /** A string counts as whole only if the object goes on or ends after it: a stray quote can end one early. */
@@ -15,10 +23,10 @@ const WHOLE_STRING =
 /** What is left of JSON that lost its opening. */
 const DEBRIS = /"\s*:\s*["[{]|"\w+":\S|^[\s"[\]{},:]*$|["\]}]\s*\}$|\},$/;
 
-/** The top-level `message` of an object that may be broken further on. */
+/** The top-level `message` of an object that may be broken further on. Of two objects, either may be a draft. */
 function messageIn(text: string): string {
-  const [longest] = jsonSpans(text).toSorted((a, b) => b.json.length - a.json.length);
-  const json = longest?.json ?? "";
+  const [only, ...others] = jsonSpans(text).filter(({ json, closed }) => !closed || json.includes("message"));
+  const json = only && others.length === 0 ? only.json : "";
   for (const { token, end, depth } of jsonTokens(json)) {
     if (depth !== 1 || token !== '"message"') continue;
     const message = tryParseJson(WHOLE_STRING.exec(json.slice(end))?.[1]?.replace(/\r?\n/g, "\\n") ?? "");

@@ -1,13 +1,12 @@
+import { holdsReasoning } from "../parser/reasoning";
 import { DEFAULT_LIMITS } from "../protocol/limits";
 import { fallbackTexts } from "./best-text";
-import type { Contract } from "./contract";
+import { answerFields, type Contract } from "./contract";
 import { failed, findReply, type Found } from "./find-reply";
 import { type CheckedReply, type ContractLimits, fallbackReply, isOversized, replyText } from "./replies";
 import { review, type ReviewOptions } from "./review";
 
 export interface CheckOptions extends ReviewOptions {
-  /** ORCHESTRATION's answer, for the fallback and for a reply with no text of its own. */
-  answer?: string;
   limits?: Partial<ContractLimits>;
 }
 
@@ -31,14 +30,14 @@ export async function checkContract<Reply>(
   const tooLong = Buffer.byteLength(output) > limits.modelOutputBytes;
   const fallback = (reasons: string[]) =>
     fallbackReply(contract, {
-      texts: fallbackTexts(tooLong ? "" : output, options.answer),
+      texts: fallbackTexts(tooLong ? "" : output, options.answer, contract.answerField !== undefined),
       reasons: listed(reasons),
       limits,
     });
 
   const found = tooLong
     ? failed(`the output is over the limit of ${limits.modelOutputBytes} bytes (modelOutputBytes)`)
-    : await findWithin(limits, contract, output);
+    : await findWithin(limits, contract, output, options.answer);
   if (!("reply" in found)) return { ...(await fallback(found.reasons)), feedback: feedbackOf(found.errors) };
 
   const reviewed = await review(contract, found.reply, options);
@@ -55,12 +54,16 @@ export async function checkContract<Reply>(
 
 async function findWithin<Reply>(
   limits: ContractLimits,
-  { schema }: Contract<Reply>,
+  contract: Contract<Reply>,
   output: string,
+  answer?: string,
 ): Promise<Found<Reply>> {
   try {
-    const found = await findReply(schema, output, limits.jsonDepth);
-    const problem = "reply" in found && sizeProblem(found.reply, limits);
+    const found = await findReply(
+      { schema: contract.schema, maxDepth: limits.jsonDepth, given: answerFields(contract, answer) },
+      output,
+    );
+    const problem = "reply" in found && (sizeProblem(found.reply, limits) ?? reasoningProblem(found.reply));
     return problem ? failed(problem) : found;
   } catch {
     // A refinement or a transform is the user's code, run on the model's data.
@@ -76,6 +79,14 @@ function sizeProblem(reply: unknown, { replyBytes }: ContractLimits): string | u
   } catch {
     return "the reply cannot be written as JSON";
   }
+}
+
+function reasoningProblem(value: unknown): string | undefined {
+  if (typeof value === "string")
+    return holdsReasoning(value) ? "the reply's text holds reasoning" : undefined;
+  return typeof value === "object" && value !== null
+    ? Object.values(value).map(reasoningProblem).find(Boolean)
+    : undefined;
 }
 
 function feedbackOf(errors: string[]): string {

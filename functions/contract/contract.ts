@@ -4,13 +4,17 @@ import type { Caller, Citation } from "../protocol/turn";
 /** What every reply must look like, and what to send when the model's does not. */
 export interface Contract<Reply> {
   schema: ZodType<Reply>;
+  /** The string field that takes ORCHESTRATION's answer word for word. The formatter writes only the others. */
+  answerField?: string;
   /** Wraps plain text as a reply: the best text there is, or the text of a refusal. */
   fallback: (text: string, context: { outcome: "fallback" | "refused" }) => Reply;
   /** What a refusal says. @default a guardrail's own message, or else "Sorry, I can't help with that." */
   refusalText?: string;
   /** Sees a reply that fits the schema and returns the one to send. A change makes the outcome `mended`. */
   review?: (reply: Reply, turn: ReviewedTurn) => Reply | Promise<Reply>;
-  /** The reply's conversational text. @default its `message`, or else ORCHESTRATION's answer */
+  /** Puts the answer field back after `review`, so the answer can be sent before the hook has run. */
+  reviewKeepsAnswer?: boolean;
+  /** The reply's conversational text. @default its answer field or its `message`, or else ORCHESTRATION's answer */
   text?: (reply: Reply) => string;
 }
 
@@ -25,7 +29,18 @@ export interface ReviewedTurn {
 
 export interface ToolResult {
   tool: string;
+  /** Each argument as text. */
   arguments: Record<string, string>;
+  /** The arguments in their own types, where the runtime has them. */
+  input?: Record<string, unknown>;
   /** What the tool returned: parsed when it is JSON, otherwise its text. */
   result: unknown;
+}
+
+/** The part of a reply that is ORCHESTRATION's answer. */
+export function answerFields(
+  { answerField }: { answerField?: string },
+  answer?: string,
+): Record<string, string> {
+  return answerField === undefined || !answer ? {} : { [answerField]: answer };
 }

@@ -2,6 +2,7 @@ import type { core } from "zod";
 import { isRecord, tryParseJson } from "../../bedrock/json";
 import { wholeSpan } from "../parser/json-spans";
 import { readJson } from "./read-json";
+import { definitionOf, layers, type Schema } from "./schema-path";
 
 /** The value that the model can only have meant. Undefined removes a field. */
 export interface Fix {
@@ -10,16 +11,25 @@ export interface Fix {
   reason: string;
 }
 
-export interface Place {
-  value: unknown;
-  /** Whether the value is a member of an object, and not a list's item or the whole reply. */
-  isField: boolean;
+/** What is known of the JSON that a value was read from. */
+export interface Source {
   maxDepth: number;
+  /** Numbers that it spelt another way than JavaScript does. */
+  respelt: Set<number>;
+}
+
+export interface Place extends Source {
+  value: unknown;
+  schemas: Schema[];
+  /** Whether the value is a declared field, and not a record's value, a list's item or the whole reply. */
+  isField: boolean;
+  /** Whether the object around it has keys, and the schema knows them all. */
+  hasKnownKeys: () => boolean;
 }
 
 export function fixFor(issue: core.$ZodIssue, place: Place): Fix | undefined {
   const { value, isField } = place;
-  if (isField && value === null) return { value: undefined, reason: "was null, and was left out" };
+  if (isField && value === null) return forNull(place);
   if (issue.code === "invalid_type") return retyped(issue.expected, place);
   if (issue.code === "invalid_value") return respelt(issue.values, value);
   if (issue.code === "unrecognized_keys" && isRecord(value)) {
@@ -30,18 +40,30 @@ export function fixFor(issue: core.$ZodIssue, place: Place): Fix | undefined {
   return undefined;
 }
 
-function retyped(expected: string, { value, isField, maxDepth }: Place): Fix | undefined {
-  if (typeof value === "string") return decoded(expected, value.trim(), maxDepth);
-  // A fraction or a long integer may have lost digits when it was parsed.
-  if (expected === "string" && Number.isSafeInteger(value)) {
-    return { value: String(value), reason: "was a number, and was made text" };
-  }
-  if (expected !== "array" || !isField) return undefined;
-  if (value === undefined) return { value: [], reason: "was missing, and was made an empty list" };
-  return isRecord(value) ? { value: [value], reason: "was a single item, and was made a list" } : undefined;
+/** Null says that there is none. A default would say something else. */
+function forNull({ schemas }: Place): Fix | undefined {
+  const types = new Set<string>(schemas.flatMap(layers).map((schema) => definitionOf(schema).type));
+  const hasDefault = ["default", "prefault", "pipe"].some((type) => types.has(type));
+  if (types.has("optional") && !hasDefault) return { value: undefined, reason: "was null, and was left out" };
+  return types.has("array") ? { value: [], reason: "was null, and was made an empty list" } : undefined;
 }
 
-function decoded(expected: string, text: string, maxDepth: number): Fix | undefined {
+function retyped(expected: string, place: Place): Fix | undefined {
+  const { value } = place;
+  if (typeof value === "string") return decoded(expected, value.trim(), place);
+  // A fraction or a long integer may have lost digits when it was parsed.
+  if (expected === "string" && Number.isSafeInteger(value) && !place.respelt.has(value as number)) {
+    return { value: String(value), reason: "was a number, and was made text" };
+  }
+  if (expected !== "array" || !place.isField) return undefined;
+  if (value === undefined && place.hasKnownKeys())
+    return { value: [], reason: "was missing, and was made an empty list" };
+  return isRecord(value) && Object.keys(value).length > 0
+    ? { value: [value], reason: "was a single item, and was made a list" }
+    : undefined;
+}
+
+function decoded(expected: string, text: string, source: Source): Fix | undefined {
   if (expected === "number" || expected === "boolean") {
     const value = tryParseJson(text.toLowerCase());
     const exact = typeof value !== "number" || Math.abs(value) <= Number.MAX_SAFE_INTEGER;
@@ -52,8 +74,9 @@ function decoded(expected: string, text: string, maxDepth: number): Fix | undefi
   const wantsList = expected === "array" || expected === "tuple";
   if (!wantsList && expected !== "object" && expected !== "record") return undefined;
   if (!/^[[{]/.test(text)) return undefined;
-  const reading = readJson(wholeSpan(text), maxDepth);
+  const reading = readJson(wholeSpan(text), source.maxDepth);
   if (!("value" in reading) || !(wantsList ? Array.isArray : isRecord)(reading.value)) return undefined;
+  for (const number of reading.respelt) source.respelt.add(number);
   return { value: reading.value, reason: "was JSON sent as text" };
 }
 

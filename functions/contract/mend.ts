@@ -1,99 +1,106 @@
 import type { core, ZodType } from "zod";
 import { isRecord } from "../../bedrock/json";
-import { fixFor, type Place } from "./fixes";
-import { type Path, pathName, stepKinds } from "./schema-path";
+import { fixFor, type Place, type Source } from "./fixes";
+import { misnamedFields, unknownKeys } from "./misnamed";
+import { type Path, pathName, schemasAt } from "./schema-path";
 
 type Issue = core.$ZodIssue;
 
 export type Mended<Reply> = { reply: Reply; reasons: string[] } | { issues: Issue[] };
 
+/** What a reply is made from, beside the formatter's output. */
+export interface Target<Reply> {
+  schema: ZodType<Reply>;
+  maxDepth: number;
+  /** Fields that are not the formatter's to write. */
+  given?: Record<string, string>;
+}
+
 /** A fix can uncover another fault, such as a number as text in a list as text. */
 const ROUNDS = 12;
 
-/** Changes the value, in place, until it fits the schema. If it never does, the issues are those that it came with. */
+/** Changes the value, in place, until it fits the schema. If it never does, the issues are the last that it had. */
 export async function mend<Reply>(
-  schema: ZodType<Reply>,
+  target: Target<Reply>,
   value: unknown,
-  maxDepth: number,
+  respelt: number[],
 ): Promise<Mended<Reply>> {
-  const draft = new Draft(schema, value, maxDepth);
-  let original: Issue[] | undefined;
+  const { schema, maxDepth, given } = target;
+  const draft = new Draft(schema, value, { maxDepth, respelt: new Set(respelt) });
+  let issues: Issue[] = [];
   for (let round = 0; round < ROUNDS; round++) {
+    if (isRecord(draft.value)) Object.assign(draft.value, given);
+    const misnamed = draft.rename();
+    if (misnamed.length > 0) return { issues: misnamed };
     const result = await schema.safeParseAsync(draft.value);
-    if (result.success) {
-      // Filling in lists must not turn an unrelated object into an empty reply.
-      if (original && draft.isUnrelated()) break;
-      return { reply: result.data, reasons: draft.reasons };
-    }
-    const { issues } = result.error;
-    original ??= issues;
-    if (!draft.fix(issues) && !draft.dropItems(issues)) break;
+    if (result.success) return { reply: result.data, reasons: draft.reasons };
+    issues = result.error.issues;
+    if (!draft.fix(issues)) break;
   }
-  return { issues: original ?? [] };
+  return { issues };
 }
 
 /** Names the field and the kind of fault. Zod's own message can quote the model. */
 export function issueReason(schema: ZodType, issue: Issue): string {
   const name = pathName(schema, issue.path);
+  if (issue.message === MISNAMED) return `${name} ${MISNAMED}`;
   return `${name} ${issue.code === "invalid_type" ? `is not of type ${issue.expected}` : `fails the schema (${issue.code})`}`;
 }
+
+const MISNAMED = "is missing, and a key that the schema lacks may hold its value";
 
 class Draft {
   readonly reasons: string[] = [];
   /** Holds the value, so that the whole of it can be replaced like any part. */
   private readonly holder: unknown[];
-  private readonly givenKeys: string[] | undefined;
 
   constructor(
     private readonly schema: ZodType,
     value: unknown,
-    private readonly maxDepth: number,
+    private readonly source: Source,
   ) {
     this.holder = [value];
-    this.givenKeys = isRecord(value) ? Object.keys(value) : undefined;
   }
 
   get value(): unknown {
     return this.holder[0];
   }
 
-  isUnrelated(): boolean {
-    const { value, givenKeys } = this;
-    if (!givenKeys || !isRecord(value)) return false;
-    const isFilledIn = (key: string) => !givenKeys.includes(key);
-    const isUnknown = (key: string) => stepKinds(this.schema, [key])[0] === "key";
-    return Object.keys(value).some(isFilledIn) && givenKeys.every(isUnknown);
+  /** Gives a field its own name where only the spelling differs. Any other misnamed field is an issue. */
+  rename(): Issue[] {
+    const misnamed = misnamedFields([this.schema], this.value);
+    const unsure = misnamed.filter(({ key }) => key === undefined);
+    const sure = misnamed.flatMap(({ path, key }) => (key === undefined ? [] : [{ path, key }]));
+    if (sure.length === 0)
+      return unsure.map(({ path }) => ({ code: "custom", path: [...path], message: MISNAMED }));
+    for (const { path, key } of sure) {
+      const parent = this.parentOf(path) as object;
+      this.change(path, member(parent, key), "was named in another spelling");
+      Reflect.deleteProperty(parent, key);
+    }
+    return this.rename();
   }
 
   /** Applies every fix there is, and says whether there was one. */
   fix(issues: Issue[]): boolean {
-    const before = this.reasons.length;
-    for (const issue of issues.flatMap((one) => this.intended(one))) {
-      const fix = fixFor(issue, this.placeOf(issue.path));
-      const parent = this.parentOf(issue.path);
-      if (!fix || typeof parent !== "object" || parent === null) continue;
-      const key = issue.path.at(-1) ?? 0;
-      if (fix.value === undefined) Reflect.deleteProperty(parent, key);
-      else Reflect.set(parent, key, fix.value);
-      this.reasons.push(`${pathName(this.schema, issue.path)} ${fix.reason}`);
-    }
-    return this.reasons.length > before;
+    // Each is decided before any is made, so that none rests on another's guess.
+    const fixes = issues
+      .flatMap((one) => this.intended(one))
+      .flatMap((issue) => {
+        const fix = fixFor(issue, this.placeOf(issue.path));
+        return fix ? [{ path: issue.path, ...fix }] : [];
+      });
+    for (const { path, value, reason } of fixes) this.change(path, value, reason);
+    return fixes.length > 0;
   }
 
-  /** Drops the innermost list item around each issue, and says whether there was one. */
-  dropItems(issues: Issue[]): boolean {
-    const drops = new Map<unknown[], Set<unknown>>();
-    for (const issue of issues) {
-      const item = issue.path.slice(0, stepKinds(this.schema, issue.path).lastIndexOf("item") + 1);
-      const list = this.parentOf(item);
-      if (item.length === 0 || !Array.isArray(list) || drops.get(list)?.has(item.at(-1))) continue;
-      drops.set(list, (drops.get(list) ?? new Set()).add(item.at(-1)));
-      this.reasons.push(`${pathName(this.schema, item)} was dropped: ${issueReason(this.schema, issue)}`);
-    }
-    for (const [list, dropped] of drops) {
-      for (const item of list.splice(0).filter((_, index) => !dropped.has(index))) list.push(item);
-    }
-    return drops.size > 0;
+  private change(path: Path, value: unknown, reason: string): void {
+    const parent = this.parentOf(path);
+    if (typeof parent !== "object" || parent === null) return;
+    const key = path.at(-1) ?? 0;
+    if (value === undefined) Reflect.deleteProperty(parent, key);
+    else Reflect.set(parent, key, value);
+    this.reasons.push(`${pathName(this.schema, path)} ${reason}`);
   }
 
   /** A union's issue stands for those of the one option that can be mended, if exactly one can. */
@@ -109,7 +116,15 @@ class Draft {
 
   private placeOf(path: Path): Place {
     const parent = this.parentOf(path);
-    return { value: member(parent, path.at(-1) ?? 0), isField: isRecord(parent), maxDepth: this.maxDepth };
+    const around = schemasAt(this.schema, path.slice(0, -1));
+    return {
+      ...this.source,
+      value: member(parent, path.at(-1) ?? 0),
+      schemas: schemasAt(this.schema, path),
+      isField: isRecord(parent) && !pathName(this.schema, path).endsWith("*"),
+      hasKnownKeys: () =>
+        isRecord(parent) && Object.keys(parent).length > 0 && unknownKeys(around, parent).length === 0,
+    };
   }
 
   private parentOf(path: Path): unknown {

@@ -41,7 +41,11 @@ export function fallbackReply<Reply>(
 /** What a client shows of a reply. */
 export function replyText<Reply>(contract: Contract<Reply>, reply: Reply, otherwise: string): string {
   try {
-    const text: unknown = contract.text ? contract.text(reply) : isRecord(reply) ? reply.message : reply;
+    const text: unknown = contract.text
+      ? contract.text(reply)
+      : isRecord(reply)
+        ? reply[contract.answerField ?? "message"]
+        : reply;
     return typeof text === "string" ? text : otherwise;
   } catch {
     return otherwise;

@@ -1,7 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Contract, ReviewedTurn } from "./contract";
+import { isRecord } from "../../bedrock/json";
+import { answerFields, type Contract, type ReviewedTurn } from "./contract";
+import { memberSchemas, type Schema, transforms } from "./schema-path";
 
 export interface ReviewOptions extends Partial<Omit<ReviewedTurn, "count">> {
+  /** ORCHESTRATION's answer: for the answer field, the fallback, and a reply with no text of its own. */
+  answer?: string;
   /** Gives up on a review hook that is still running, and sends the fallback. */
   signal?: AbortSignal;
 }
@@ -14,7 +18,7 @@ export type Reviewed<Reply> = { counts: Record<string, number> } & (
 export async function review<Reply>(
   contract: Contract<Reply>,
   reply: Reply,
-  { caller, toolResults = [], citations = [], signal }: ReviewOptions,
+  { caller, toolResults = [], citations = [], signal, answer }: ReviewOptions,
 ): Promise<Reviewed<Reply>> {
   if (!contract.review) return { reply, changed: false, counts: {} };
   const totals = new Map<string, number>();
@@ -25,17 +29,39 @@ export async function review<Reply>(
   try {
     // The hook gets a copy, so that a change made in place is seen as one.
     const running = contract.review(structuredClone(reply), { caller, toolResults, citations, count });
-    const returned = await unlessAborted(running, signal);
+    const own = await unlessAborted(running, signal);
+    const returned =
+      contract.reviewKeepsAnswer && isRecord(own) ? { ...own, ...answerFields(contract, answer) } : own;
     if (isDeepStrictEqual(returned, reply)) return counted({ reply, changed: false });
     const result = await contract.schema.safeParseAsync(returned);
     if (!result.success)
       return counted({ problem: "the review hook returned a reply that fails the schema" });
-    return counted({ reply: result.data, changed: true });
+    return counted({
+      reply: untransformed([contract.schema], result.data, returned) as Reply,
+      changed: true,
+    });
   } catch {
     return counted({
       problem: signal?.aborted ? "the review hook ran out of time" : "the review hook threw",
     });
   }
+}
+
+/** The hook's values have been through the schema's transforms once. Checking them must not apply those again. */
+function untransformed(schemas: Schema[], parsed: unknown, returned: unknown): unknown {
+  if (returned === undefined) return parsed;
+  if (transforms(schemas)) return returned;
+  if (Array.isArray(parsed) && Array.isArray(returned)) {
+    return parsed.map((item, index) => untransformed(memberSchemas(schemas, index), item, returned[index]));
+  }
+  if (!isRecord(parsed) || !isRecord(returned) || Object.getPrototypeOf(parsed) !== Object.prototype)
+    return parsed;
+  return Object.fromEntries(
+    Object.entries(parsed).map(([key, value]) => [
+      key,
+      untransformed(memberSchemas(schemas, key), value, returned[key]),
+    ]),
+  );
 }
 
 function unlessAborted<Value>(running: Value | Promise<Value>, signal?: AbortSignal): Promise<Value> {

@@ -1,53 +1,76 @@
-import type { core, ZodType } from "zod";
+import type { core } from "zod";
 
-type Schema = core.$ZodType;
+export type Schema = core.$ZodType;
 export type Path = readonly PropertyKey[];
 
-/** A declared field, an item of a list, a position in a tuple, or a key that the model chose. */
-export type StepKind = "field" | "item" | "position" | "key";
+/** A declared field, an item of a list or a tuple, or a key that the model chose. */
+type StepKind = "field" | "item" | "key";
 
-/** What the schema takes each step of a path to be. */
-export function stepKinds(schema: ZodType, path: Path): StepKind[] {
-  let schemas: Schema[] = [schema];
-  return path.map((key) => {
-    const steps = schemas.flatMap(unwrapped).flatMap((one) => stepInto(one, key));
-    schemas = [...new Set(steps.flatMap(({ into }) => into ?? []))];
-    return steps[0]?.kind ?? "key";
-  });
+export function definitionOf(schema: Schema) {
+  return (schema as core.$ZodTypes)._zod.def;
+}
+
+/** The schema, and all that it wraps or chooses from: each of them describes the same value. */
+export function layers(schema: Schema): Schema[] {
+  return [schema, ...wrappedBy(schema).flatMap(layers)];
+}
+
+/** The schemas of one member of a value. There is none for a key that they do not declare. */
+export function memberSchemas(schemas: Schema[], key: PropertyKey): Schema[] {
+  return [...new Set(stepsInto(schemas, key).map(({ into }) => into))];
+}
+
+export function schemasAt(schema: Schema, path: Path): Schema[] {
+  return path.reduce(memberSchemas, [schema]);
+}
+
+/** The fields of each kind of object that the schemas take. */
+export function shapesOf(schemas: Schema[]): core.$ZodObjectDef[] {
+  return schemas
+    .flatMap(layers)
+    .map(definitionOf)
+    .filter((definition) => definition.type === "object");
+}
+
+/** Whether parsing may give another value than it was given, as a transform or `.trim()` does. */
+export function transforms(schemas: Schema[]): boolean {
+  return schemas
+    .flatMap(layers)
+    .map(definitionOf)
+    .some(
+      ({ type, checks = [] }) => type === "pipe" || checks.some(({ _zod }) => _zod.def.check === "overwrite"),
+    );
 }
 
 /** Such as `items[2].url`. A key that the model chose is its text, and is shown as `*`. */
-export function pathName(schema: ZodType, path: Path): string {
-  const steps = stepKinds(schema, path).map((kind, index) => {
-    const key = String(path[index]);
+export function pathName(schema: Schema, path: Path): string {
+  const steps = path.map((key, index) => {
+    const kind = stepsInto(schemasAt(schema, path.slice(0, index)), key)[0]?.kind ?? "key";
     if (kind === "key") return ".*";
-    return kind === "field" ? `.${key}` : `[${key}]`;
+    return kind === "field" ? `.${String(key)}` : `[${String(key)}]`;
   });
   return steps.join("").replace(/^\./, "") || "the reply";
 }
 
-function definitionOf(schema: Schema) {
-  return (schema as core.$ZodTypes)._zod.def;
+function wrappedBy(schema: Schema): readonly Schema[] {
+  const definition = definitionOf(schema);
+  if ("innerType" in definition) return [definition.innerType];
+  if (definition.type === "lazy") return [(schema as core.$ZodLazy)._zod.innerType];
+  if (definition.type === "union") return definition.options;
+  if (definition.type === "pipe") return [definition.in, definition.out];
+  return definition.type === "intersection" ? [definition.left, definition.right] : [];
 }
 
-function unwrapped(schema: Schema): Schema[] {
-  const definition = definitionOf(schema);
-  if ("innerType" in definition) return unwrapped(definition.innerType);
-  if (definition.type === "lazy") return unwrapped(definition.getter());
-  if (definition.type === "union") return definition.options.flatMap(unwrapped);
-  if (definition.type === "pipe") return [definition.in, definition.out].flatMap(unwrapped);
-  if (definition.type === "intersection") return [definition.left, definition.right].flatMap(unwrapped);
-  return [schema];
-}
-
-function stepInto(schema: Schema, key: PropertyKey): { kind: StepKind; into?: Schema | null }[] {
-  const definition = definitionOf(schema);
-  if (typeof key === "number") {
-    if (definition.type === "array") return [{ kind: "item", into: definition.element }];
-    if (definition.type === "tuple")
-      return [{ kind: "position", into: definition.items[key] ?? definition.rest }];
-  } else if (definition.type === "object" && Object.hasOwn(definition.shape, key)) {
-    return [{ kind: "field", into: definition.shape[String(key)] }];
-  }
-  return definition.type === "record" ? [{ kind: "key", into: definition.valueType }] : [];
+function stepsInto(schemas: Schema[], key: PropertyKey): { kind: StepKind; into: Schema }[] {
+  return schemas.flatMap(layers).flatMap((schema): { kind: StepKind; into: Schema }[] => {
+    const definition = definitionOf(schema);
+    const step = (kind: StepKind, into?: Schema | null) => (into ? [{ kind, into }] : []);
+    if (typeof key === "number") {
+      if (definition.type === "array") return step("item", definition.element);
+      if (definition.type === "tuple") return step("item", definition.items[key] ?? definition.rest);
+    } else if (definition.type === "object" && Object.hasOwn(definition.shape, key)) {
+      return step("field", definition.shape[String(key)]);
+    }
+    return definition.type === "record" ? step("key", definition.valueType) : [];
+  });
 }

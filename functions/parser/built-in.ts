@@ -1,6 +1,6 @@
 import type { StageKey } from "../../bedrock/stages";
 import type { Parsed } from "./callbacks";
-import type { ModelOutput, OutputContext } from "./output";
+import { type ModelOutput, type OutputContext, prefilled } from "./output";
 import { parseKnowledgeBase } from "./stages/knowledge-base";
 import { parseMemory } from "./stages/memory";
 import { parseOrchestration } from "./stages/orchestration";
@@ -21,5 +21,5 @@ export function parseOutput<Key extends StageKey>(
   output: ModelOutput,
   context: OutputContext = {},
 ): Parsed[Key] {
-  return PARSERS[stage](output, context);
+  return PARSERS[stage]({ ...output, text: prefilled(context.prefill, output.text) }, context);
 }

@@ -18,15 +18,17 @@ export interface Verdict {
 }
 
 /** What the agent does next. */
-export type Step = { rationale?: string } & (
-  | { type: "answer"; text: string; parts?: AnswerPart[] }
-  /** Puts a question to the user, which ends the turn. */
-  | { type: "ask"; question: string; id?: string }
-  /** Runs tools and knowledge-base lookups. */
-  | { type: "call"; calls: ToolCall[] }
-  /** Tells the model what was wrong with its output, and lets it try again. */
-  | { type: "reprompt"; message: string }
-);
+export type Step = { rationale?: string } &
+  /** `refused` is set when the model declined the request, and `text` is a stock refusal. */
+  (
+    | { type: "answer"; text: string; parts?: AnswerPart[]; refused?: boolean }
+    /** Puts a question to the user, which ends the turn. */
+    | { type: "ask"; question: string; id?: string }
+    /** Runs tools and knowledge-base lookups. */
+    | { type: "call"; calls: ToolCall[] }
+    /** Tells the model what was wrong with its output, and lets it try again. */
+    | { type: "reprompt"; message: string }
+  );
 
 /** A part of an answer, and the ids of the passages that it cites. */
 export interface AnswerPart {

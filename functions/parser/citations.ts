@@ -1,8 +1,9 @@
 import type { AnswerPart } from "./callbacks";
-import { elementIn, elementsIn, tagsIn } from "./tags";
+import { elementIn, elementsIn, tagsIn, unquoted } from "./tags";
 
 /** The `<answer_part>`s of an answer, or none. Text between them becomes a part with no source. */
 export function answerParts(answer: string): AnswerPart[] {
+  if (tagsIn(unquoted(answer), "answer_part").length === 0) return [];
   const elements = elementsIn(answer, "answer_part");
   const parts = elements.flatMap(({ content, end }, index) => [
     partOf(content),

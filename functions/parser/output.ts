@@ -42,6 +42,11 @@ export function decodeOutput(raw: string): ModelOutput {
   };
 }
 
+/** The text after the markup or JSON that its prefill opened. A label before that is no part of the output. */
+export function prefilled(prefill = "", text: string): string {
+  return prefill.replace(/^[^<{[]*/, "") + text;
+}
+
 export function ranOutOfTokens({ stopReason }: Pick<ModelOutput, "stopReason">): boolean {
   return stopReason === "max_tokens" || stopReason === "model_context_window_exceeded";
 }

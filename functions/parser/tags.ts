@@ -16,6 +16,15 @@ export interface Element {
   end: number;
 }
 
+export const CODE_SPAN_CHARACTERS = 200;
+/** Markdown's inline code, which is how a model quotes a tag. */
+export const CODE_SPAN = `\`(?<!\\w\`)[^\`\\n]{1,${CODE_SPAN_CHARACTERS}}\``;
+
+/** The text with its code spans blanked out, and all else where it was. */
+export function unquoted(text: string): string {
+  return text.replace(new RegExp(`\`\`\`|${CODE_SPAN}`, "g"), (code) => "-".repeat(code.length));
+}
+
 /** `names` is a pattern. A match never passes a `<`, which keeps a flood of unclosed tags linear. */
 export function tagsIn(text: string, names: string): Tag[] {
   const pattern = new RegExp(`<(/?)(${names})(\\s[^<>]*)?>`, "gi");
@@ -42,13 +51,15 @@ export function elementIn(text: string, name: string): Element | undefined {
   let opening: Tag | undefined;
   let closing: Tag | undefined;
   let depth = 0;
-  for (const tag of tagsIn(text, name)) {
-    if (!tag.closing) {
+  for (const tag of tagsIn(unquoted(text), name)) {
+    if (tag.closing && opening) {
+      // A second closing tag, with words before it, shows that the first was quoted.
+      if (depth > 0 || text.slice(closing?.end, tag.start).trim()) closing = tag;
+      if (--depth < 0 && closing !== tag) break;
+    } else if (!tag.closing) {
+      if (opening && depth <= 0) break;
       opening ??= tag;
       depth++;
-    } else if (opening) {
-      closing = tag;
-      if (--depth === 0) break;
     }
   }
   // A stop sequence took the last closing tag when the one found only ends a quoted pair.

@@ -1,9 +1,6 @@
 import type { ToolCall } from "./output";
 import { elementIn, elementsIn, nameAttribute, type Tag, tagsIn } from "./tags";
 
-/** Tags that show an attempt at a call, readable or not. */
-export const CALL_TAGS = "function_calls?|tool_call|invoke";
-
 /** The calls of a model with no native tool use. One whose arguments were cut off has no `input`. */
 export function xmlCalls(text: string): ToolCall[] {
   // Whatever follows the first block rests on results that the model made up.

@@ -1,10 +1,12 @@
+import { isDeepStrictEqual } from "node:util";
 import fc from "fast-check";
 import { tryParseJson } from "../../bedrock/json";
 import { type Stage, STAGES } from "../../bedrock/stages";
 import { checkContract } from "../../functions/contract/check";
-import { REPAIR_CHARACTERS } from "../../functions/contract/read-json";
 import { parseEvent } from "../../functions/classic/parser-lambda/handler";
-import { contract, damaged } from "../functions/contract/damage";
+import { partialReply } from "../../functions/contract/partial-reply";
+import { answerDraft } from "../../functions/parser/answer-draft";
+import { contract, damaged, KEEPING, verdictOn } from "../functions/contract/damage";
 import type { Measure } from "./run";
 import { medianTimes } from "./timing";
 
@@ -27,6 +29,13 @@ const FLOODS: [string, string, string?][] = [
   ["", "<final_response>"],
   ["<summary>", "<topic name='"],
   ["<invoke><parameters>", "<a>"],
+  ["", "`"],
+  ["", "`a<"],
+  ["<answer>", "a <b `c` "],
+  ["", "a.<think>b</think>"],
+  ['<function_call>a(b="', '", '],
+  ['<function_call>a(b="', "c", '")'],
+  ["{", "a:'b',", "}"],
   ["", "{"],
   ["a", "{ "],
   ["", "["],
@@ -40,39 +49,51 @@ const FLOODS: [string, string, string?][] = [
 
 const parse = (promptType: Stage, invokeModelRawResponse: string) =>
   parseEvent({ promptType, invokeModelRawResponse });
-const share = (count: number) => `${((100 * count) / OUTPUTS).toFixed(1)}%`;
 
 export async function measure(): Promise<Measure[]> {
-  return [...(await outcomes()), await slowestFlood(), await slowestRepair()];
+  return [...(await outcomes()), await slowestFlood()];
 }
 
 async function outcomes(): Promise<Measure[]> {
-  const tally = { valid: 0, mended: 0, fallback: 0, refused: 0, broken: 0, plain: 0 };
-  for (const { output } of fc.sample(damaged, { seed: 1, numRuns: OUTPUTS, unbiased: true })) {
-    if (contract.schema.safeParse(tryParseJson(output)).success) tally.plain++;
-    try {
-      const text = parse("POST_PROCESSING", output).postProcessingParsedResponse!.responseText;
-      const { reply, outcome } = await checkContract(contract, text);
-      contract.schema.parse(reply);
-      tally[outcome]++;
-    } catch {
-      tally.broken++;
-    }
+  const tally = () => ({ valid: 0, mended: 0, fallback: 0, refused: 0 });
+  const [keeping, changing] = [tally(), tally()];
+  const faults = { wrong: 0, leaks: 0, unfit: 0 };
+  const plain = { accepted: 0, wrong: 0 };
+  for (const sample of fc.sample(damaged, { seed: 1, numRuns: OUTPUTS, unbiased: true })) {
+    const { outcome, wrong, leaks, fits } = await verdictOn(sample);
+    (sample.kind in KEEPING ? keeping : changing)[outcome]++;
+    faults.wrong += Number(wrong);
+    faults.leaks += Number(leaks);
+    faults.unfit += Number(!fits);
+    const { success, data } = contract.schema.safeParse(tryParseJson(sample.output));
+    plain.accepted += Number(success);
+    plain.wrong += Number(success && !isDeepStrictEqual(data, sample.known));
   }
+  const none = (name: string, count: number) => ({
+    name,
+    value: String(count),
+    target: "0",
+    met: count === 0,
+  });
+  const counts = ({ valid, mended, fallback }: typeof keeping) =>
+    `${valid} valid, ${mended} mended, ${fallback} fallback`;
   return [
+    none(
+      `valid or mended replies that differ from the known one, in ${OUTPUTS} generated outputs`,
+      faults.wrong,
+    ),
+    none("replies and fallbacks that show reasoning", faults.leaks),
+    none("replies that fail the schema", faults.unfit),
     {
-      name: `throws and invalid replies in ${OUTPUTS} generated outputs`,
-      value: String(tally.broken),
-      target: "0",
-      met: tally.broken === 0,
+      name: "damage that keeps the meaning",
+      value: counts(keeping),
+      target: "no fallback",
+      met: keeping.fallback === 0,
     },
+    { name: "damage that may change it", value: counts(changing) },
     {
-      name: "parser and contract",
-      value: `${share(tally.valid)} valid, ${share(tally.mended)} mended, ${share(tally.fallback)} fallback`,
-    },
-    {
-      name: "JSON.parse and the schema",
-      value: `${share(tally.plain)} valid, ${share(OUTPUTS - tally.plain)} no reply`,
+      name: "JSON.parse and the schema alone",
+      value: `${plain.accepted} accepted, ${plain.wrong} of them wrong`,
     },
   ];
 }
@@ -84,6 +105,9 @@ async function slowestFlood(): Promise<Measure> {
       const text = head + unit.repeat(size / unit.length) + tail;
       return () => {
         for (const stage of Object.values(STAGES)) parse(stage, text);
+        const draft = answerDraft();
+        for (let at = 0; at < text.length; at += 16) draft(text.slice(at, at + 16));
+        partialReply(contract, text);
         return checkContract(contract, text, { answer: text });
       };
     };
@@ -96,18 +120,5 @@ async function slowestFlood(): Promise<Measure> {
     value: `${slowdown.toFixed(1)}x`,
     target: `under ${SLOWDOWN_TARGET}x`,
     met: slowdown < SLOWDOWN_TARGET,
-  };
-}
-
-/** Repair is not linear, so it has a size limit. This is its cost there, with a fault in every item. */
-async function slowestRepair(): Promise<Measure> {
-  const check = (unit: string) => {
-    const text = `{"message":"a","items":[],"extra":[${unit.repeat(REPAIR_CHARACTERS / unit.length - 20)}1]}`;
-    return () => checkContract(contract, text);
-  };
-  const [sound, faulty] = await medianTimes(3, [check("[1 ],"), check("[1,],")]);
-  return {
-    name: "time to repair the most JSON allowed, against sound JSON",
-    value: `${(faulty! / sound!).toFixed(0)}x`,
   };
 }

@@ -3,6 +3,7 @@ import type { ParserResponse } from "../../../bedrock/parser-wire";
 import type { StageKey } from "../../../bedrock/stages";
 import type { Parsed } from "../../parser/callbacks";
 import { toCitations } from "./citations";
+import type { Version } from "./event";
 import { resolved, stepToWire } from "./steps";
 
 /** What a stage's result must look like, and how Bedrock is told it. */
@@ -13,7 +14,7 @@ interface Codec<Result> {
   expected: string;
   /** Applies Bedrock's own rules to what the built-in parser read. */
   resolve?: (result: Result) => Result;
-  toWire: (result: Result) => Partial<ParserResponse>;
+  toWire: (result: Result, version?: Version) => Partial<ParserResponse>;
 }
 
 export const CODECS: { [Key in StageKey]: Codec<Parsed[Key]> } = {

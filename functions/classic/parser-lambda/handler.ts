@@ -4,7 +4,7 @@ import { parseOutput } from "../../parser/built-in";
 import type { Parsed, StageParser, StageParsers } from "../../parser/callbacks";
 import { decodeOutput, type ModelOutput } from "../../parser/output";
 import { CODECS } from "./codecs";
-import { readEvent } from "./event";
+import { readEvent, type Version } from "./event";
 
 /**
  * The handler of an agent's parser Lambda. A callback that throws fails the turn: falling back to the
@@ -12,15 +12,15 @@ import { readEvent } from "./event";
  */
 export function createParserHandler(parsers: StageParsers = {}): (event: unknown) => Promise<ParserResponse> {
   return async (event) => {
-    const { stage, raw } = readEvent(event);
-    return responseOf(stage, await runParser(stage, parsers, decodeOutput(raw)));
+    const { stage, raw, version } = readEvent(event);
+    return responseOf(stage, await runParser(stage, parsers, decodeOutput(raw)), version);
   };
 }
 
 /** What a parser Lambda with no callbacks returns. */
 export function parseEvent(event: ParserEvent): ParserResponse {
-  const { stage, raw } = readEvent(event);
-  return responseOf(stage, builtInResult(stage, decodeOutput(raw)));
+  const { stage, raw, version } = readEvent(event);
+  return responseOf(stage, builtInResult(stage, decodeOutput(raw)), version);
 }
 
 async function runParser<Key extends StageKey>(
@@ -42,6 +42,14 @@ function builtInResult<Key extends StageKey>(stage: Key, output: ModelOutput): P
   return CODECS[stage].resolve?.(result) ?? result;
 }
 
-function responseOf<Key extends StageKey>(stage: Key, result: Parsed[Key]): ParserResponse {
-  return { messageVersion: "1.0", promptType: STAGES[stage], ...CODECS[stage].toWire(result) };
+function responseOf<Key extends StageKey>(
+  stage: Key,
+  result: Parsed[Key],
+  version?: Version,
+): ParserResponse {
+  return {
+    messageVersion: version ?? "1.0",
+    promptType: STAGES[stage],
+    ...CODECS[stage].toWire(result, version),
+  };
 }

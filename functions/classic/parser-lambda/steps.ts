@@ -2,6 +2,7 @@ import type { OrchestrationResponse, ParserResponse } from "../../../bedrock/par
 import type { Step } from "../../parser/callbacks";
 import type { ToolCall } from "../../parser/output";
 import { toCitations } from "./citations";
+import type { Version } from "./event";
 import { invocationOf } from "./invocation";
 
 /** Reads a step's calls by Bedrock's names. One bad call holds back the rest, and so does a question: its answer may change them. */
@@ -15,17 +16,18 @@ export function resolved(step: Step): Step {
   return ask ? { type: "ask", ...ask, ...rationale } : step;
 }
 
-export function stepToWire(given: Step): Partial<ParserResponse> {
+export function stepToWire(given: Step, asked?: Version): Partial<ParserResponse> {
   // A callback's calls are held to the same rules as the model's.
   const step = resolved(given);
   const { rationale } = given;
+  const version = asked ?? (step.type === "call" && step.calls.length > 1 ? "2.0" : "1.0");
   return {
-    messageVersion: step.type === "call" && step.calls.length > 1 ? "2.0" : "1.0",
-    orchestrationParsedResponse: { ...(rationale && { rationale }), ...detailsOf(step) },
+    messageVersion: version,
+    orchestrationParsedResponse: { ...(rationale && { rationale }), ...detailsOf(step, version === "2.0") },
   };
 }
 
-function detailsOf(step: Step): OrchestrationResponse {
+function detailsOf(step: Step, several: boolean): OrchestrationResponse {
   switch (step.type) {
     case "reprompt":
       return { parsingErrorDetails: { repromptResponse: step.message } };
@@ -41,15 +43,15 @@ function detailsOf(step: Step): OrchestrationResponse {
       return { responseDetails: { invocationType: "ASK_USER", agentAskUser } };
     }
     case "call":
-      return { responseDetails: callDetails(step.calls) };
+      return { responseDetails: callDetails(step.calls, several) };
   }
 }
 
-function callDetails(calls: ToolCall[]): OrchestrationResponse["responseDetails"] {
-  const invocations = calls.map(invocationOf);
+/** Version 1.0 has room for one call. The model sees its result, and can make the others next. */
+function callDetails(calls: ToolCall[], several: boolean): OrchestrationResponse["responseDetails"] {
+  const invocations = (several ? calls : calls.slice(0, 1)).map(invocationOf);
   const actions = invocations.flatMap(({ action }) => action ?? []);
   const lookups = invocations.flatMap(({ lookup }) => lookup ?? []);
-  const several = calls.length > 1;
   return {
     invocationType: actions.length > 0 ? "ACTION_GROUP" : "KNOWLEDGE_BASE",
     ...(actions[0] &&

@@ -2,16 +2,13 @@ import { tryParseJson } from "../../../bedrock/json";
 import { jsonSpans } from "../json-spans";
 import type { ModelOutput } from "../output";
 import { elementIn } from "../tags";
-import { liesInResult, splitThinking } from "../thinking";
+import { splitReasoning } from "../reasoning";
 
-/** The formatter's response without its thinking, and whether it stood in `<final_response>`. */
+/** The formatter's response without its reasoning, and whether it stood in `<final_response>`. Empty if the two cannot be told apart. */
 export function finalResponse(output: string): { text: string; tagged: boolean } {
   if (tryParseJson(output) !== undefined) return { text: output.trim(), tagged: false };
-  const { rest } = splitThinking(
-    output,
-    /<final_response\s*>|\{\s*"|^\s*"\w+"\s*:/i,
-    (tag) => liesInJson(output, tag) || liesInResult(output, /<final_response\s*>/i, tag),
-  );
+  const { rest, doubtful } = splitReasoning(output, { tags: "final_response", json: true });
+  if (doubtful) return { text: "", tagged: false };
   const element = elementIn(rest, "final_response");
   if (element && !liesInJson(rest, element)) return { text: element.content.trim(), tagged: true };
   return { text: rest.replace(/<\/final_response>$/i, "").trim(), tagged: false };

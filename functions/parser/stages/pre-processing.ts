@@ -1,16 +1,18 @@
 import type { Verdict } from "../callbacks";
 import { type ModelOutput, ranOutOfTokens } from "../output";
 import { elementsIn } from "../tags";
-import { splitThinking } from "../thinking";
+import { splitReasoning } from "../reasoning";
 
 /** D is a request that the agent can answer, and E a reply to its question. */
 const ALLOWED = /^[DE]$/i;
 
 /** Fails closed. The model may quote a category from the user's message, so every one that it gives must allow. */
 export function parsePreProcessing(output: ModelOutput): Verdict {
-  const { thinking, rest } = splitThinking(output.text, /<category\s*>/i, () => false);
-  const categories = elementsIn(rest, "category").map(({ content }) => content.trim());
+  const { reasoning, rest, unclosed = "" } = splitReasoning(output.text, { tags: "category" });
+  // This stage cannot ask again, and shows nobody its text, so a verdict may end reasoning that was left open.
+  const verdict = /<category\s*>[^<]*(<\/category>)?$/i.test(unclosed) ? unclosed : "";
+  const categories = elementsIn(rest + verdict, "category").map(({ content }) => content.trim());
   const valid =
     !ranOutOfTokens(output) && categories.length > 0 && categories.every((one) => ALLOWED.test(one));
-  return { valid, rationale: thinking || output.reasoning };
+  return { valid, rationale: reasoning || output.reasoning };
 }

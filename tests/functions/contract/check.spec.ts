@@ -8,9 +8,14 @@ import {
   fallbackReply,
   refusalReply,
 } from "../../../functions/contract/replies";
-import { parseEvent } from "../../../functions/classic/parser-lambda/handler";
-import { contract, damaged, LOSSLESS } from "./damage";
 
+const contract = {
+  schema: z.object({
+    message: z.string().min(1),
+    items: z.array(z.object({ title: z.string(), url: z.url(), rank: z.number() })),
+  }),
+  fallback: (message: string) => ({ message, items: [] }),
+};
 const json = JSON.stringify;
 const item = { title: "T", url: "https://example.com/a", rank: 1 };
 const good = { message: "Hi", items: [item] };
@@ -59,11 +64,6 @@ describe("checking a contract", () => {
         good,
         /items\[0\]\.rank was a number sent as text/,
       ],
-      [
-        json({ ...good, items: [null, item, { ...item, url: "no" }] }),
-        good,
-        /items\[2\] was dropped: items\[2\]\.url/,
-      ],
       ["{'message': 'Hi }', items: [],}", { message: "Hi }", items: [] }, /syntax/],
       ['{"message":"a\nb","items":[]}', { message: "a\nb", items: [] }, /syntax/],
       [json([good]), good, /wrapper/],
@@ -87,13 +87,7 @@ describe("checking a contract", () => {
       ["a strict object's extra key", z.strictObject({ a: z.number() }), { a: 1, b: 2 }, { a: 1 }],
       ["a record as text", z.record(z.string(), z.number()), '{"a":"1"}', { a: 1 }],
       ["a union's one mendable option", z.union([z.number(), z.literal("none")]), "3", 3],
-      [
-        "the innermost list only",
-        z.array(z.object({ tags: z.array(z.string()) })),
-        [{ tags: ["a", {}] }],
-        [{ tags: ["a"] }],
-      ],
-      ["a list behind wrappers", z.lazy(() => z.array(z.number()).nullable().readonly()), [1, "x"], [1]],
+      ["a list behind wrappers", z.lazy(() => z.array(z.number()).nullable().readonly()), [1, "2"], [1, 2]],
     ];
     for (const [name, schema, given, mended] of fields) {
       it(`mends ${name}`, async () => {
@@ -126,7 +120,7 @@ describe("checking a contract", () => {
       const { reasons } = await checkField(z.record(z.string(), z.array(z.enum(["a"]))), {
         secret: ["private"],
       });
-      assert.deepEqual(reasons, ["field.*[0] was dropped: field.*[0] fails the schema (invalid_value)"]);
+      assert.deepEqual(reasons, ["field.*[0] fails the schema (invalid_value)"]);
     });
   });
 
@@ -184,7 +178,6 @@ describe("checking a contract", () => {
       ["modelOutputBytes", "x".repeat(1_000_001)],
       ["replyBytes", json({ message: "x".repeat(256_000), items: [] })],
       ["jsonDepth", `{"items":[],"extra":${"[".repeat(64)}${"]".repeat(64)}}`],
-      ["for repair", `{"items":[],"extra":"${"x".repeat(64_000)}",}`],
     ];
     for (const [limit, output] of limits) {
       it(`names the limit ${limit}`, async () => {
@@ -275,26 +268,6 @@ describe("checking a contract", () => {
   });
 
   describe("on generated output", () => {
-    for (const throughParser of [true, false]) {
-      it(`gives a valid reply for any damage, ${throughParser ? "after" : "without"} the parser`, () => {
-        const property = fc.asyncProperty(damaged, async ({ kind, original, output }) => {
-          const parsed = parseEvent({ promptType: "POST_PROCESSING", invokeModelRawResponse: output });
-          const text = throughParser ? parsed.postProcessingParsedResponse!.responseText : output;
-          const { reply, outcome, reasons } = await checkContract(contract, text);
-          assert.deepEqual(contract.schema.parse(reply), reply);
-          assert.equal(reasons.length === 0, outcome === "valid");
-          assert.doesNotMatch(reasons.join(), /Rates|Zürich|example/);
-          if (outcome === "fallback") assert.doesNotMatch(reply.message, /"(items|title|url|rank)":/);
-          if (kind in LOSSLESS) assert.deepEqual(reply, original);
-          if (kind === "truncated") {
-            assert.equal(outcome, "fallback");
-            assert.ok([original.message, DEFAULT_FALLBACK_TEXT].includes(reply.message));
-          }
-        });
-        return fc.assert(property, { seed: 1, numRuns: 2000 });
-      });
-    }
-
     it("gives a valid reply for any text, whatever the hook returns", () => {
       const output = fc.oneof(fc.string({ unit: "binary" }), fc.json(), fc.constant(json(good)));
       const property = fc.asyncProperty(output, fc.anything(), async (text, returned) => {

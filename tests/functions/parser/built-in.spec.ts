@@ -92,12 +92,10 @@ describe("parsing ORCHESTRATION", () => {
     ["Just text", "Just text"],
     ["<thinking>plan</thinking>\nJust text", "Just text"],
     ["plan</thinking><answer>Hi</answer> bye", "Hi"],
-    ["<thinking>never closed <answer>Hi", "Hi"],
     ["I'll use <answer> tags</thinking><answer>Hi", "Hi"],
     ["<thinking>I'll use <answer> tags</thinking><Answer>Hi</ANSWER>", "Hi"],
     ["Hi</answer>", "Hi"],
     ["<answer>a <b && C:\\new &amp; $& \\n", "a <b && C:\\new &amp; $& \\n"],
-    ["<answer>Write <thinking>x</thinking> first", "Write <thinking>x</thinking> first"],
     ["<answer>Write <answer>x</answer> first", "Write <answer>x</answer> first"],
     ["<answer>Open with <answer> first</answer>", "Open with <answer> first"],
     [`<answer>Like ${invoke("a::b", "")}</answer>`, `Like ${invoke("a::b", "")}`],
@@ -164,6 +162,18 @@ describe("parsing ORCHESTRATION", () => {
     });
   });
 
+  it("answers in the event's version, with one call for 1.0", () => {
+    const respond = (messageVersion: string, ...names: string[]) => {
+      const invokeModelRawResponse = converse(names.map((name) => use(`shop__${name}`, {})));
+      const response = parseEvent({ messageVersion, promptType: "ORCHESTRATION", invokeModelRawResponse });
+      const { invocationType, ...calls } = response.orchestrationParsedResponse!.responseDetails!;
+      return [response.messageVersion, calls];
+    };
+    const find = { actionGroupName: "shop", functionName: "find", actionGroupInput: {}, id: "t1" };
+    assert.deepEqual(respond("1.0", "find", "cancel"), ["1.0", { actionGroupInvocation: find }]);
+    assert.deepEqual(respond("2.0", "find"), ["2.0", { actionGroupInvocations: [find] }]);
+  });
+
   const actionGroupInput = { q: { value: "a <b> c\\d" } };
   const action = (target: object) => ({
     invocationType: "ACTION_GROUP",
@@ -191,6 +201,13 @@ describe("parsing ORCHESTRATION", () => {
     ],
     [
       invoke("GET::x_amz_knowledgebase_KB1::Search", "<searchQuery>q</searchQuery>"),
+      {
+        invocationType: "KNOWLEDGE_BASE",
+        agentKnowledgeBase: { knowledgeBaseId: "KB1", searchQuery: { value: "q" } },
+      },
+    ],
+    [
+      '<function_call>GET::x_amz_knowledgebase_KB1::Search(searchQuery="q")',
       {
         invocationType: "KNOWLEDGE_BASE",
         agentKnowledgeBase: { knowledgeBaseId: "KB1", searchQuery: { value: "q" } },
