@@ -13,4 +13,13 @@ export interface Agent<Reply = unknown> {
 }
 
 /** The type of an agent's replies, for its client: `ReplyOf<typeof agent>`. */
-export type ReplyOf<T> = T extends Agent<infer Reply> ? Reply : never;
+export type ReplyOf<T> = T extends Agent<infer Reply> ? Received<Reply> : never;
+
+/** A reply travels as JSON, so a `Date` that a transform made arrives as a string. */
+type Received<T> = T extends Date
+  ? string
+  : T extends string | number
+    ? T
+    : T extends object
+      ? { [Key in keyof T]: Received<T[Key]> }
+      : T;
