@@ -1,8 +1,11 @@
 import { isRecord } from "../bedrock/json";
 import {
+  isGiven,
   UNKNOWN,
+  type ActionGroupDescription,
   type AgentContext,
   type AgentDescription,
+  type CollaboratorDescription,
   type InferenceDescription,
   type Maybe,
   type StageDescription,
@@ -19,25 +22,50 @@ export function describeAgent(agent: unknown, context: AgentContext): AgentDescr
   const fields = isRecord(agent) ? agent : {};
   return {
     ...context,
+    agentName: text(fields.agentName),
+    description: text(fields.description),
     foundationModel: text(fields.foundationModel),
     instruction: text(fields.instruction),
+    idleSessionTTLInSeconds: number(fields.idleSessionTTLInSeconds),
+    agentCollaboration: keyword(fields.agentCollaboration),
+    agentCollaborators: list(fields.agentCollaborators, (entry) => block(entry, describeCollaborator)),
     promptOverrideConfiguration: block(fields.promptOverrideConfiguration, (override) => ({
       overrideLambda: text(override.overrideLambda),
       promptConfigurations: list(override.promptConfigurations, (stage) => block(stage, describeStage)),
     })),
-    memoryConfiguration: block(fields.memoryConfiguration, ({ enabledMemoryTypes: types }) => ({
+    memoryConfiguration: block(fields.memoryConfiguration, ({ enabledMemoryTypes: types, storageDays }) => ({
       enabled: !Array.isArray(types) || types.length > 0,
+      storageDays: number(storageDays),
     })),
     knowledgeBases: list(fields.knowledgeBases, (entry) =>
       block(entry, (base) => ({ knowledgeBaseState: keyword(base.knowledgeBaseState) })),
     ),
-    actionGroups: list(fields.actionGroups, (entry) =>
-      block(entry, (group) => ({
-        parentActionGroupSignature: text(group.parentActionGroupSignature),
-        actionGroupState: keyword(group.actionGroupState),
-      })),
+    actionGroups: list(fields.actionGroups, (entry) => block(entry, describeActionGroup)),
+  };
+}
+
+export function describeCollaborator({ agentDescriptor }: Fields): CollaboratorDescription {
+  return { aliasArn: block(agentDescriptor, ({ aliasArn }) => text(aliasArn)) };
+}
+
+export function describeActionGroup(group: Fields): ActionGroupDescription {
+  return {
+    actionGroupName: text(group.actionGroupName),
+    description: text(group.description),
+    parentActionGroupSignature: text(group.parentActionGroupSignature),
+    actionGroupState: keyword(group.actionGroupState),
+    hasImplementation: [group.actionGroupExecutor, group.apiSchema].some(
+      (part) => block(part, (fields) => Object.values(fields).some((value) => isGiven(value, {}))) === true,
     ),
   };
+}
+
+/** The version in each entry of an alias's routing configuration. A blank one is absent. */
+export function describeRoutes(routing: unknown): Maybe<string>[] {
+  const versions = list(routing, (route) =>
+    block(route, ({ agentVersion }) => text(agentVersion) || undefined),
+  );
+  return versions === UNKNOWN ? [UNKNOWN] : (versions ?? []);
 }
 
 function describeStage(stage: Fields): StageDescription {
@@ -49,6 +77,8 @@ function describeStage(stage: Fields): StageDescription {
     parsesInProcess: stage.parsesInProcess === true,
     basePromptTemplate: text(stage.basePromptTemplate),
     inferenceConfiguration: block(stage.inferenceConfiguration, describeInference),
+    thinking: text(stage.thinking),
+    cache: stage.cache === true || undefined,
     foundationModel: text(stage.foundationModel),
   };
 }

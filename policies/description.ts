@@ -17,12 +17,21 @@ export function isGiven(value: unknown, { preview = false }: Pick<AgentContext, 
   return Array.isArray(value) ? value.length > 0 : value !== undefined && value !== null;
 }
 
+export function isSupervisor(agentCollaboration: Maybe<string>): boolean {
+  return agentCollaboration === "SUPERVISOR" || agentCollaboration === "SUPERVISOR_ROUTER";
+}
+
 /** What the rules judge: an agent in the shape of a CreateAgent request, and what stands around it. */
 export interface AgentDescription extends AgentContext {
+  agentName?: Maybe<string>;
+  description?: Maybe<string>;
   foundationModel?: Maybe<string>;
   instruction?: Maybe<string>;
+  idleSessionTTLInSeconds?: Maybe<number>;
+  agentCollaboration?: Maybe<string>;
+  agentCollaborators?: Maybe<CollaboratorDescription>[] | Unknown;
   promptOverrideConfiguration?: Maybe<OverrideDescription>;
-  memoryConfiguration?: Maybe<{ enabled: boolean }>;
+  memoryConfiguration?: Maybe<{ enabled: boolean; storageDays?: Maybe<number> }>;
   knowledgeBases?: Maybe<{ knowledgeBaseState?: Maybe<string> }>[] | Unknown;
   actionGroups?: Maybe<ActionGroupDescription>[] | Unknown;
 }
@@ -40,6 +49,10 @@ export interface AgentContext {
   /** Set only when the function that `overrideLambda` names is in the same stack or file. */
   parserFunction?: ParserFunctionDescription;
   aliases?: AliasDescription[];
+  /** True when its deployment surely calls PrepareAgent as soon as the agent is created. */
+  prepares?: boolean;
+  /** Set only for a ToolFunction, which is judged by itself and has none of an agent's properties. */
+  toolFunction?: ToolFunctionDescription;
 }
 
 export interface OverrideDescription {
@@ -56,6 +69,10 @@ export interface StageDescription {
   parsesInProcess?: boolean;
   basePromptTemplate?: Maybe<string>;
   inferenceConfiguration?: Maybe<InferenceDescription>;
+  /** Converse only: the stage asks its model to think. */
+  thinking?: Maybe<string>;
+  /** Converse only: its requests carry cache points. */
+  cache?: boolean;
   foundationModel?: Maybe<string>;
 }
 
@@ -68,7 +85,19 @@ export interface InferenceDescription {
   stopSequences?: Maybe<string>[] | Unknown;
 }
 
+export interface CollaboratorDescription {
+  /** Set when it is a resource of its own. */
+  resource?: string;
+  aliasArn?: Maybe<string>;
+}
+
 export interface ActionGroupDescription {
+  /** Set when it is a resource of its own. */
+  resource?: string;
+  actionGroupName?: Maybe<string>;
+  description?: Maybe<string>;
+  /** It surely has an executor or an API schema. */
+  hasImplementation?: boolean;
   parentActionGroupSignature?: Maybe<string>;
   actionGroupState?: Maybe<string>;
 }
@@ -90,8 +119,25 @@ export interface PermissionDescription {
 
 export interface AliasDescription {
   resource: string;
-  /** It has a routing configuration, so its author chooses the version. */
-  pinned: boolean;
+  agentAliasName?: Maybe<string>;
+  description?: Maybe<string>;
+  /** The version in each entry of its routing configuration. With none, an update publishes a version. */
+  routes: Maybe<string>[];
   /** Something in it changes, or may change, when a prompt does. */
   followsAgent: boolean;
+}
+
+/** What is unknown at preview is left out of these lists. */
+export interface ToolFunctionDescription {
+  tools: ToolDescription[];
+  /** The IAM statements that the author wrote. */
+  permissions: { actions: string[]; resources: string[]; hasConditions: boolean }[];
+}
+
+export interface ToolDescription {
+  name: string;
+  inputSchema: unknown;
+  approval: boolean;
+  /** Whether its MCP server marks it read-only. Absent for any other tool. */
+  readOnly?: boolean;
 }

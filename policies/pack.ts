@@ -10,7 +10,7 @@ import {
 import { isRecord } from "../bedrock/json";
 import { UNKNOWN, type AgentDescription } from "./description";
 import { applyRules } from "./apply-rules";
-import { describeInputs } from "./resources/agent";
+import { describeInputs, SUBJECTS } from "./resources/agent";
 import { kindOf, type StackResource } from "./resources/resource";
 import { describeStack } from "./resources/stack";
 import type { Rule, RuleOptions } from "./rule";
@@ -24,13 +24,15 @@ type Policy = ResourceValidationPolicy & Partial<StackValidationPolicy>;
  */
 type SeenInputs = Map<string, Record<string, unknown>>;
 
+const ENFORCEMENT_LEVELS = { error: "mandatory", warning: "advisory", off: "disabled" } as const;
+
 /** Every rule as a CrossGuard policy. */
 export function createPolicies(): Policy[] {
   const seen: SeenInputs = new Map();
   return RULES.map((rule) => ({
     name: rule.name,
     description: rule.description,
-    enforcementLevel: rule.severity === "error" ? "mandatory" : "advisory",
+    enforcementLevel: ENFORCEMENT_LEVELS[rule.severity],
     configSchema: configSchema(rule),
     validateResource: resourceValidation(rule, seen),
     ...(rule.relational && { validateStack: stackValidation(rule, seen) }),
@@ -51,7 +53,7 @@ function resourceValidation(rule: Rule, seen: SeenInputs): ResourceValidation {
     if (kind === undefined) return;
     const props = readAll(args.props);
     if (rule.relational) seen.set(args.urn, props);
-    if (kind !== "agent" && kind !== "definition") return;
+    if (!SUBJECTS.some((subject) => subject === kind)) return;
     const agent = describeInputs({ type: args.type, name: args.name, props });
     for (const message of violations(rule, agent, args.getConfig())) report(message);
   };
@@ -74,7 +76,9 @@ function stackValidation(rule: Rule, seen: SeenInputs): StackValidation {
 
 /** The engine has checked the options against the schema, and applies the level itself. */
 function violations(rule: Rule, agent: AgentDescription, options: RuleOptions): string[] {
-  return applyRules(agent, { [rule.name]: { options } }, [rule]).map(({ message }) => message);
+  return applyRules(agent, { [rule.name]: { severity: "error", options } }, [rule]).map(
+    ({ message }) => message,
+  );
 }
 
 function toStackResource(resource: PolicyResource, seen: SeenInputs): StackResource {

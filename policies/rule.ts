@@ -5,7 +5,7 @@ import type { ListedStage } from "./stage";
 export interface Rule {
   name: string;
   /** Its level, until the policy config sets another. */
-  severity: Severity;
+  severity: Severity | "off";
   /** One sentence: what holds when the rule passes. */
   description: string;
   /** True when it also looks at the resources around the agent, so that CrossGuard runs it on the stack. */

@@ -16,6 +16,9 @@ const NAMES = [
   ...["memoryConfiguration", "enabledMemoryTypes", "knowledgeBases", "knowledgeBaseState"],
   ...["actionGroups", "actionGroupState", "parentActionGroupSignature"],
   ...["agentId", "agentArn", "agentAliasName", "description", "routingConfiguration"],
+  ...["agentName", "idleSessionTTLInSeconds", "storageDays", "prepareAgent", "autoPrepare", "agentVersion"],
+  ...["agentCollaboration", "agentCollaborators", "agentDescriptor", "aliasArn"],
+  ...["actionGroupName", "actionGroupExecutor", "lambda", "customControl", "apiSchema", "payload", "s3"],
   ...["arn", "functionName", "principal", "action", "qualifier", "sourceArn"],
 ];
 
@@ -50,10 +53,11 @@ export function apiShape(tree: Tree, readUnknown: UnknownReader = settledPart, n
   }
 }
 
-/** A model's ARN names the model even when its region or account is unknown. */
-export function settledPart({ partialText = HOLE }: Unknown, name: string): unknown {
+/** An ARN says what it names even when its region, account or agent is unknown. */
+export function settledPart({ cause, partialText = HOLE }: Unknown, name: string): unknown {
+  if (name === "aliasArn") return /\.agent_?arn$/i.test(cause) ? `${HOLE}:agent/${HOLE}` : partialText;
   const modelId = /^arn:.*(?:foundation-model|:inference-profile)\/(.+)$/.exec(partialText)?.[1];
-  return name === "foundationModel" && modelId && !modelId.includes(HOLE) ? modelId : UNKNOWN;
+  return name === "foundationModel" && modelId && !modelId.includes(HOLE) ? partialText : UNKNOWN;
 }
 
 /** The values along a path in the API's shape, from `tree` itself to as far as the path exists. */

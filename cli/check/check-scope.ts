@@ -1,7 +1,9 @@
 import type { PolicyConfig } from "../../policies/config";
 import { describeAgent } from "../../policies/describe";
-import type { Finding } from "../../policies/finding";
+import { known, type AgentDescription, type Maybe } from "../../policies/description";
+import type { Finding, Path } from "../../policies/finding";
 import { applyRules } from "../../policies/apply-rules";
+import { defaultStageHasOverrides } from "../../policies/rules/default-stage-has-overrides";
 import { misspeltPlaceholder } from "../../policies/rules/misspelt-placeholder";
 import { unknownPlaceholder } from "../../policies/rules/unknown-placeholder";
 import { along, apiShape, settledPart, type UnknownReader } from "./api-shape";
@@ -21,8 +23,10 @@ export function checkScope(scope: Scope, config: PolicyConfig): CheckedAgent[] {
   const byAddress = new Map(scope.map((resource) => [resource.address, resource]));
   return describeScope(scope).map((agent) => {
     const unchecked = uncheckedIn(agent);
+    const certain = applyRules(agent.description, config);
     const findings = [
-      ...applyRules(agent.description, config),
+      ...certain,
+      ...checkDefaults(agent, config).filter((one) => !certain.some((other) => isSameFault(one, other))),
       ...(unchecked.some(({ isTemplate }) => isTemplate) ? checkKnownParts(agent, config) : []),
     ].map((finding) => ({ ...finding, ...placeOf(finding, agent, byAddress) }));
     return { place: agent.resource.place, findings: findings.sort((a, b) => a.line - b.line), unchecked };
@@ -42,13 +46,42 @@ function checkKnownParts({ resource, description }: FoundAgent, config: PolicyCo
   );
 }
 
+const STAGE_OVERRIDES = [
+  ...["basePromptTemplate", "inferenceConfiguration"],
+  ...["temperature", "topP", "topK", "maximumLength", "stopSequences"],
+];
+
+/** A variable that has a value by default overrides a DEFAULT stage. Its user may yet unset it, so this only warns. */
+function checkDefaults({ resource, description }: FoundAgent, config: PolicyConfig): Finding[] {
+  const readDefault: UnknownReader = (value, name) =>
+    value.byDefault && STAGE_OVERRIDES.includes(name) ? apiShape(value.byDefault) : settledPart(value, name);
+  const byDefault = describeAgent(apiShape(resource.properties, readDefault), description);
+  const rule = { ...defaultStageHasOverrides, severity: "warning" as const };
+  return applyRules(byDefault, config, [rule]);
+}
+
+function isSameFault(a: Finding, b: Finding): boolean {
+  return a.rule === b.rule && a.stage === b.stage;
+}
+
+/** The resource that a path leads into, where that is not the agent. */
+function attachedAt({ aliases, actionGroups, agentCollaborators }: AgentDescription, [list, index]: Path) {
+  const lists: Partial<Record<string, Maybe<Maybe<{ resource?: string }>[]>>> = {
+    aliases,
+    actionGroups,
+    agentCollaborators,
+  };
+  const entries = known(lists[String(list)]);
+  return known(entries?.[Number(index)])?.resource;
+}
+
 function placeOf(
   { path, templateLine }: Finding,
   agent: FoundAgent,
   byAddress: Map<string, Resource>,
 ): Place {
-  const alias = path[0] === "aliases" ? agent.description.aliases?.[Number(path[1])] : undefined;
-  if (alias) return (byAddress.get(alias.resource) ?? agent.resource).place;
+  const attached = byAddress.get(attachedAt(agent.description, path) ?? "");
+  if (attached) return attached.place;
   const value = along(agent.resource.properties, path).at(-1) ?? agent.resource.properties;
   const start = "textStart" in value ? value.textStart : undefined;
   return start && templateLine ? { file: start.file, line: start.line + templateLine - 1 } : value.place;

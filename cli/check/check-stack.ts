@@ -6,7 +6,7 @@ import type { Report } from "./report/report";
 /** Checks what the Pulumi program in the working directory registers. */
 export async function checkStack(name: string | undefined, policyConfig?: string): Promise<Report> {
   const stack = await evaluateStack({ stack: name });
-  const agents = describeStack(stack.resources).size;
+  const agents = [...describeStack(stack.resources).values()].filter((each) => !each.toolFunction).length;
   const source = `stack ${stack.name}`;
   return {
     agents,

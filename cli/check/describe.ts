@@ -1,11 +1,10 @@
 import { isRecord } from "../../bedrock/json";
-import { AWS_TYPES } from "../../local/resource";
 import { UNKNOWN, type AgentDescription } from "../../policies/description";
-import type { StackResource } from "../../policies/resources/resource";
+import { TYPES, type Kind, type StackResource } from "../../policies/resources/resource";
 import { describeStack } from "../../policies/resources/stack";
 import { apiShape, child } from "./api-shape";
-import type { Resource, Scope } from "./resource";
-import { at, oneOrMany, referencesIn, textOf, type Tree } from "./tree";
+import type { Resource, ResourceKind, Scope } from "./resource";
+import { at, oneOrMany, referencesIn, textOf, variablesIn, type Tree } from "./tree";
 
 export interface FoundAgent {
   resource: Resource;
@@ -32,7 +31,7 @@ export function describeScope(scope: Scope): FoundAgent[] {
     return [
       {
         urn: String(index),
-        type: AWS_TYPES[kind === "nested" ? "permission" : kind],
+        type: typeOf(resource),
         name: address,
         props: inputsOf(resource, hasUnknownName),
         outputs: {},
@@ -50,6 +49,24 @@ export function describeScope(scope: Scope): FoundAgent[] {
   });
 }
 
+const PULUMI_KINDS = {
+  agent: "agent",
+  agentAlias: "agentAlias",
+  actionGroup: "actionGroup",
+  collaborator: "collaborator",
+  knowledgeBaseAssociation: "knowledgeBase",
+  function: "function",
+  functionAlias: "functionVersion",
+  permission: "permission",
+  nested: "permission",
+} satisfies Record<ResourceKind, Kind>;
+
+/** Terraform's `aws` agent is Pulumi's `aws` one. Any other has CloudFormation's defaults, as `aws-native`'s does. */
+function typeOf({ kind, address }: Resource): string {
+  if (kind !== "agent") return TYPES[PULUMI_KINDS[kind]][0];
+  return TYPES.agent[/(?:^|\.)aws_bedrockagent_agent\./.test(address) ? 0 : 1];
+}
+
 function referencesOf({ kind, properties }: Resource): Record<string, string[]> {
   if (kind === "nested") return { functionName: referencesIn(properties) };
   if (kind === "agent") return { promptOverrideConfiguration: referencesIn(overrideLambdaOf(properties)) };
@@ -64,17 +81,29 @@ function inputsOf(
   if (kind === "nested") return { functionName: UNKNOWN, principal: UNKNOWN, action: UNKNOWN };
   const shape = apiShape(properties);
   const inputs = isRecord(shape) ? shape : {};
-  if (
-    kind === "agentAlias" &&
-    oneOrMany(at(properties, "lifecycle")).some((block) => at(block, "replace_triggered_by"))
-  ) {
-    return { ...inputs, description: UNKNOWN };
-  }
+  if (kind === "agentAlias") return { ...inputs, ...labelsOf(properties) };
   // A name that is written out may be what a function's unknown name comes to.
   if (kind === "permission" && anyFunctionHasUnknownName && textOf(child(properties, "functionName"))) {
     return { ...inputs, functionName: UNKNOWN };
   }
   return inputs;
+}
+
+/**
+ * An unknown name or description counts as one that may change with a prompt, so these correct it.
+ * A variable that names the alias stays the same, in the description too. Any other there may hold a commit.
+ */
+function labelsOf(alias: Tree): Record<string, unknown> {
+  const isReplaced = oneOrMany(at(alias, "lifecycle")).some((block) => at(block, "replace_triggered_by"));
+  if (isReplaced) return { description: UNKNOWN };
+  const [inName = [], inDescription = []] = ["agentAliasName", "description"].map((label) =>
+    variablesIn(oneOrMany(child(alias, label))),
+  );
+  const isNameOnly = inDescription.length > 0 && inDescription.every((variable) => inName.includes(variable));
+  return {
+    ...(inName.length > 0 && { agentAliasName: undefined }),
+    ...(isNameOnly && { description: undefined }),
+  };
 }
 
 function overrideLambdaOf(agent: Tree): Tree | undefined {

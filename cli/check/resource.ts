@@ -4,6 +4,7 @@ export type ResourceKind =
   | "agent"
   | "agentAlias"
   | "actionGroup"
+  | "collaborator"
   | "knowledgeBaseAssociation"
   | "function"
   /** Or a version: either stands between a function and its caller. */

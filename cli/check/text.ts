@@ -1,5 +1,5 @@
 import { unreadable } from "./limits";
-import { entriesOf, scalar, textOf, unknown, type Place, type Scalar, type Tree } from "./tree";
+import { entriesOf, scalar, textOf, unknown, variablesIn, type Place, type Scalar, type Tree } from "./tree";
 
 /** Stands in a text for a part that is unknown. */
 export const HOLE = "\ufffc";
@@ -27,6 +27,7 @@ export function concatenate(pieces: Tree[], place: Place): Tree {
   return {
     ...unknown(gap.kind === "unknown" ? gap.cause : "a value that is not text", place, pieces),
     partialText: text,
+    variables: variablesIn(pieces),
   };
 }
 

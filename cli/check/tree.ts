@@ -39,6 +39,10 @@ export interface Unknown {
   textStart?: Place;
   /** In a list, it may turn out to be no item at all. */
   mayVanish?: boolean;
+  /** Set when it is made from nothing but text and these variables or parameters. */
+  variables?: string[];
+  /** For a variable or a parameter: what it is unless its user says otherwise. */
+  byDefault?: Tree;
 }
 
 export function scalar(value: Scalar["value"], place: Place): Scalar {
@@ -56,6 +60,14 @@ export function mapping(entries: Iterable<[string, Tree]>, place: Place): Mappin
 /** An unknown value, worked out from some others. */
 export function unknown(cause: string, place: Place, from: (Tree | undefined)[] = []): Unknown {
   return { kind: "unknown", place, cause, references: [...new Set(from.flatMap(referencesIn))] };
+}
+
+/** The variables that some values are made from. Undefined if any of them depends on something else. */
+export function variablesIn(trees: Tree[]): string[] | undefined {
+  const each = trees.map((tree) =>
+    tree.kind === "unknown" ? tree.variables : variablesIn(childrenOf(tree)),
+  );
+  return each.every((names) => names !== undefined) ? [...new Set(each.flat())] : undefined;
 }
 
 export function referencesIn(tree: Tree | undefined): string[] {

@@ -1,20 +1,37 @@
 import { isRecord } from "../../bedrock/json";
-import { describeAgent } from "../describe";
+import { describeAgent, text } from "../describe";
 import type { AgentDescription } from "../description";
-import { kindOf, type StackResource } from "./resource";
+import { kindOf, TYPES, type StackResource } from "./resource";
+import { describeToolFunction } from "./tool-function";
 
 /** The `aws` provider's names, where they are not the API's. */
 const API_NAMES = new Map([
   ["promptOverrideConfigurations", "promptOverrideConfiguration"],
   ["inferenceConfigurations", "inferenceConfiguration"],
   ["memoryConfigurations", "memoryConfiguration"],
+  ["idleSessionTtlInSeconds", "idleSessionTTLInSeconds"],
   ["maxLength", "maximumLength"],
 ]);
 
-/** What the inputs of an agent, or of an AgentDefinition, say by themselves. */
-export function describeInputs(agent: Pick<StackResource, "type" | "name" | "props">): AgentDescription {
-  const runtime = kindOf(agent) === "definition" ? "converse" : undefined;
-  return describeAgent(withApiNames(agent.props), { resource: agent.name, runtime, preview: true });
+type Inputs = Pick<StackResource, "type" | "name" | "props">;
+
+/** The kinds of resource that findings are about. */
+export const SUBJECTS = ["agent", "definition", "toolFunction"] as const;
+
+/** What the inputs of one of the `SUBJECTS` say by themselves. */
+export function describeInputs(inputs: Inputs): AgentDescription {
+  const context = { resource: inputs.name, preview: true };
+  const kind = kindOf(inputs);
+  if (kind === "toolFunction") return { ...context, toolFunction: describeToolFunction(inputs.props) };
+  const runtime = kind === "definition" ? "converse" : undefined;
+  return describeAgent(withApiNames(inputs.props), { ...context, runtime, prepares: prepares(inputs) });
+}
+
+/** The `aws` provider prepares an agent unless told not to, and CloudFormation only when told to. */
+function prepares({ type, props }: Inputs): boolean {
+  const flag = type === TYPES.agent[0] ? (props.prepareAgent ?? true) : props.autoPrepare;
+  // In a Terraform plan or state, an agent with an id has been created already.
+  return text(flag) === "true" && typeof props.agentId !== "string";
 }
 
 function withApiNames(value: unknown): unknown {

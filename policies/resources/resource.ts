@@ -15,20 +15,22 @@ export interface StackResource {
 }
 
 /** The resources that the rules look at, in the `aws` and `aws-native` providers. */
-const TYPES = {
+export const TYPES = {
   agent: ["aws:bedrock/agentAgent:AgentAgent", "aws-native:bedrock:Agent"],
   definition: [COMPONENT_TYPES.agentDefinition],
+  toolFunction: [COMPONENT_TYPES.toolFunction],
+  collaborator: ["aws:bedrock/agentAgentCollaborator:AgentAgentCollaborator"],
   agentAlias: ["aws:bedrock/agentAgentAlias:AgentAgentAlias", "aws-native:bedrock:AgentAlias"],
   actionGroup: ["aws:bedrock/agentAgentActionGroup:AgentAgentActionGroup"],
   knowledgeBase: ["aws:bedrock/agentAgentKnowledgeBaseAssociation:AgentAgentKnowledgeBaseAssociation"],
   function: ["aws:lambda/function:Function", "aws-native:lambda:Function"],
   functionVersion: ["aws:lambda/alias:Alias", "aws-native:lambda:Alias", "aws-native:lambda:Version"],
   permission: ["aws:lambda/permission:Permission", "aws-native:lambda:Permission"],
-};
+} as const;
 
 export type Kind = keyof typeof TYPES;
 
-const KINDS = new Map(
+const KINDS = new Map<string, Kind>(
   Object.entries(TYPES).flatMap(([kind, types]) => types.map((type) => [type, kind as Kind] as const)),
 );
 

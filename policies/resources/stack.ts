@@ -1,11 +1,11 @@
-import { describeAgent } from "../describe";
-import { isGiven, known, UNKNOWN, type AgentDescription, type AliasDescription } from "../description";
-import { describeInputs } from "./agent";
+import { describeActionGroup, describeAgent, describeCollaborator, describeRoutes } from "../describe";
+import { known, UNKNOWN, type AgentDescription, type AliasDescription } from "../description";
+import { describeInputs, SUBJECTS } from "./agent";
 import { Graph, indexBy } from "./graph";
 import { ParserFunctions } from "./parser-function";
-import { field, identifier, kindOf, type StackResource } from "./resource";
+import { field, identifier, kindOf, type Kind, type StackResource } from "./resource";
 
-/** Each agent in a stack with what stands around it, by its URN. */
+/** Each agent in a stack with what stands around it, and each ToolFunction, by its URN. */
 export function describeStack(resources: readonly StackResource[]): Map<string, AgentDescription> {
   const graph = new Graph(resources);
   const parserFunctions = new ParserFunctions(graph);
@@ -14,30 +14,33 @@ export function describeStack(resources: readonly StackResource[]): Map<string, 
   function describe(agent: StackResource): AgentDescription {
     const alone = describeInputs(agent);
     // On Converse our own loop calls the parser under its role, and there is no alias.
-    if (kindOf(agent) === "definition") return alone;
-    const attached = (kind: string) => (attachments.get(agent) ?? []).filter((each) => kindOf(each) === kind);
-    const inputsOf = (kind: string) => attached(kind).map(({ props }) => props);
+    if (kindOf(agent) !== "agent") return alone;
+    const attached = (kind: Kind) => (attachments.get(agent) ?? []).filter((each) => kindOf(each) === kind);
+    const named = <T>(kind: Kind, describeOne: (props: StackResource["props"]) => T) =>
+      attached(kind).map(({ name, props }) => ({ ...describeOne(props), resource: name }));
     const apart = describeAgent(
-      { actionGroups: inputsOf("actionGroup"), knowledgeBases: inputsOf("knowledgeBase") },
+      { knowledgeBases: attached("knowledgeBase").map(({ props }) => props) },
       alone,
     );
+    const collaborators = named("collaborator", describeCollaborator);
     return {
       ...alone,
-      actionGroups: [alone, apart].flatMap(({ actionGroups }) => known(actionGroups) ?? []),
+      agentCollaborators: collaborators.length ? collaborators : alone.agentCollaborators,
+      actionGroups: [...(known(alone.actionGroups) ?? []), ...named("actionGroup", describeActionGroup)],
       knowledgeBases: [alone, apart].flatMap(({ knowledgeBases }) => known(knowledgeBases) ?? []),
       parserFunction: parserFunctions.of(agent, known(alone.promptOverrideConfiguration)?.overrideLambda),
       aliases: attached("agentAlias").map((alias) => describeAlias(alias, graph)),
     };
   }
 
-  return new Map(graph.all("agent", "definition").map((agent) => [agent.urn, describe(agent)]));
+  return new Map(graph.all(...SUBJECTS).map((agent) => [agent.urn, describe(agent)]));
 }
 
 function attachmentsByAgent(graph: Graph): Map<StackResource, StackResource[]> {
   const agentsById = indexBy(graph.all("agent"), (agent) =>
     [identifier(agent, "agentId", "id") ?? []].flat(),
   );
-  return indexBy(graph.all("agentAlias", "actionGroup", "knowledgeBase"), (resource) => {
+  return indexBy(graph.all("agentAlias", "actionGroup", "knowledgeBase", "collaborator"), (resource) => {
     const id = known(field(resource.props, "agentId"));
     // A resource that must wait for an action group takes the agent's id from that group.
     const holders = [resource, ...graph.sources(resource, ["agentId"], "actionGroup")];
@@ -52,7 +55,9 @@ function describeAlias(alias: StackResource, graph: Graph): AliasDescription {
   const { name, props } = alias;
   return {
     resource: name,
-    pinned: isGiven(props.routingConfigurations ?? props.routingConfiguration, { preview: true }),
+    agentAliasName: field(props, "agentAliasName"),
+    description: field(props, "description"),
+    routes: describeRoutes(props.routingConfigurations ?? props.routingConfiguration),
     followsAgent:
       graph.sources(alias, LABELS, "agent").length > 0 ||
       LABELS.some((label) => props[label] === UNKNOWN) ||
@@ -61,7 +66,7 @@ function describeAlias(alias: StackResource, graph: Graph): AliasDescription {
 }
 
 /** A program that hashes its own templates, or stamps the time, leaves no dependency to follow. */
-function looksComputed(description: string): boolean {
+export function looksComputed(description: string): boolean {
   return /\d{4}-\d\d-\d\d/.test(description) || (description.match(/\w{7,}/g) ?? []).some(isHashLike);
 }
 

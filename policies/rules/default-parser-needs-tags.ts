@@ -1,5 +1,5 @@
 import type { Stage } from "../../bedrock/stages";
-import { UNKNOWN, type AgentDescription } from "../description";
+import { isSupervisor, UNKNOWN, type AgentDescription } from "../description";
 import { holds } from "../placeholders";
 import type { Rule } from "../rule";
 import { withPrompts, type PromptedStage } from "../stage";
@@ -24,6 +24,9 @@ const FORMAT_PLACEHOLDERS = [
   "model_instructions",
 ];
 
+/** A supervisor replies by calling this tool. */
+const SUPERVISOR_REPLY = "AgentCommunication__sendMessage";
+
 export const defaultParserNeedsTags: Rule = {
   name: "default-parser-needs-tags",
   severity: "warning",
@@ -43,10 +46,17 @@ export const defaultParserNeedsTags: Rule = {
   },
 };
 
-function mayAskForTag({ type, prompt }: PromptedStage, { instruction = "" }: AgentDescription): boolean {
+function mayAskForTag({ type, prompt }: PromptedStage, agent: AgentDescription): boolean {
+  const { instruction = "" } = agent;
   const tag = new RegExp(`</?${TAGS[type]}\\b`);
   if (tag.test(prompt.text)) return true;
   if (type !== "ORCHESTRATION") return false;
   if (FORMAT_PLACEHOLDERS.some((name) => holds(prompt, name))) return true;
-  return holds(prompt, "instruction") && (instruction === UNKNOWN || tag.test(instruction));
+  const inserted = holds(prompt, "instruction") ? instruction : "";
+  if (inserted === UNKNOWN || tag.test(inserted)) return true;
+  return maySupervise(agent) && [prompt.text, inserted].some((words) => words.includes(SUPERVISOR_REPLY));
+}
+
+function maySupervise({ agentCollaboration }: AgentDescription): boolean {
+  return agentCollaboration === UNKNOWN || isSupervisor(agentCollaboration);
 }

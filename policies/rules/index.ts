@@ -1,11 +1,16 @@
 import type { Rule } from "../rule";
+import { aliasRouting } from "./alias-routing";
+import { cannotBePrepared } from "./cannot-be-prepared";
 import { defaultParserNeedsTags } from "./default-parser-needs-tags";
 import { defaultStageHasOverrides } from "./default-stage-has-overrides";
 import { duplicateStage } from "./duplicate-stage";
 import { inferenceAdvice } from "./inference-advice";
 import { inferenceRange } from "./inference-range";
+import { invalidProperty } from "./invalid-property";
 import { lambdaNeedsOverriddenParser } from "./lambda-needs-overridden-parser";
 import { misspeltPlaceholder } from "./misspelt-placeholder";
+import { modelChoosesCaller } from "./model-chooses-caller";
+import { modelId } from "./model-id";
 import { modelRejectsSetting } from "./model-rejects-setting";
 import { orchestrationNeedsScratchpad } from "./orchestration-needs-scratchpad";
 import { overriddenParserNeedsLambda } from "./overridden-parser-needs-lambda";
@@ -17,7 +22,9 @@ import { requiredPlaceholder } from "./required-placeholder";
 import { staleAlias } from "./stale-alias";
 import { suspiciousStopSequence } from "./suspicious-stop-sequence";
 import { templateFormat } from "./template-format";
+import { toolPermissionsTooBroad } from "./tool-permissions-too-broad";
 import { unknownPlaceholder } from "./unknown-placeholder";
+import { writeToolNeedsApproval } from "./write-tool-needs-approval";
 
 /** Errors first, in the order of docs/rules.md. */
 export const RULES: readonly Rule[] = [
@@ -33,6 +40,8 @@ export const RULES: readonly Rule[] = [
   misspeltPlaceholder,
   inferenceRange,
   modelRejectsSetting,
+  aliasRouting,
+  invalidProperty,
   recommendedPlaceholder,
   unknownPlaceholder,
   postProcessingDisabled,
@@ -40,4 +49,9 @@ export const RULES: readonly Rule[] = [
   suspiciousStopSequence,
   inferenceAdvice,
   staleAlias,
+  cannotBePrepared,
+  modelId,
+  writeToolNeedsApproval,
+  toolPermissionsTooBroad,
+  modelChoosesCaller,
 ];

@@ -1,5 +1,7 @@
+import { COMPONENT_TYPES } from "../../bedrock/resource-types";
 import { describeAgent } from "../../policies/describe";
 import type { AgentContext } from "../../policies/description";
+import { describeInputs } from "../../policies/resources/agent";
 
 export const PARSER_ARN = "arn:aws:lambda:us-east-1:123456789012:function:parser";
 
@@ -55,13 +57,26 @@ export function request(promptConfigurations: unknown, { overrideLambda, ...prop
 }
 
 export function agent(stages: unknown, extras: Extras = {}) {
-  const { runtime, dump, preview, parserFunction, aliases } = extras;
+  const { runtime, prepares, dump, preview, parserFunction, aliases } = extras;
   return describeAgent(request(stages, extras), {
     resource: "support",
     runtime,
+    prepares,
     dump,
     preview,
     parserFunction,
     aliases,
+  });
+}
+
+export const aliasOf = (changes = {}) => ({ resource: "live", routes: [], followsAgent: false, ...changes });
+
+/** A ToolFunction with one tool, `refund`. */
+export function toolFunction(tool: object, permissions?: unknown) {
+  const tools = [{ name: "refund", inputSchema: "{}", approval: false, ...tool }];
+  return describeInputs({
+    type: COMPONENT_TYPES.toolFunction,
+    name: "support-refund",
+    props: { tools, permissions },
   });
 }

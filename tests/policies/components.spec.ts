@@ -37,7 +37,7 @@ function definitions(text: fc.Arbitrary<string>) {
   const stage = some({ guidance: text, model, parser: fc.constant("bedrock") });
   return fc.record({
     model,
-    instruction: text,
+    instruction: text.map((words) => `You answer questions about orders, and nothing else. ${words}`),
     abilities: fc.array(text, { maxLength: 2 }),
     options: some({
       stages: some(Object.fromEntries(STAGE_KEYS.map((key) => [key, stage]))),
@@ -64,6 +64,8 @@ async function findingsFor({ model, instruction, abilities, options }: any) {
       };
     }),
   );
+  // The model is the author's choice, whereas the stages are ours.
+  const config = { "model-id": { severity: "off" as const } };
   return applyRules(
     agent(stages, {
       foundationModel: model,
@@ -73,6 +75,7 @@ async function findingsFor({ model, instruction, abilities, options }: any) {
       knowledgeBases: Object.values(options.knowledgeBases ?? {}),
       actionGroups: options.codeInterpreter ? [{ parentActionGroupSignature: "AMAZON.CodeInterpreter" }] : [],
     }),
+    config,
   );
 }
 

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { loadPolicyConfig } from "../../policies/config";
 import { applyRules } from "../../policies/apply-rules";
-import { agent, post, settings } from "./agents";
+import { agent, post, settings, toolFunction } from "./agents";
 
 const STOPS = "post-processing-no-stop-sequences";
 const faulty = agent([post(settings({ temperature: 0.5, stopSequences: ["\n\nHuman:"] }))]);
@@ -35,6 +35,16 @@ describe("policy config", () => {
   it("applies all to a rule that has only options", () => {
     const config = { all: { enforcementLevel: "advisory" }, [STOPS]: { allow: [] } };
     assert.deepEqual(verdict(config), [`warning ${STOPS}`, "warning inference-advice"]);
+  });
+
+  it("runs a disabled rule only once it has a level", () => {
+    const rule = "write-tool-needs-approval";
+    const levels = (config: object) =>
+      applyRules(toolFunction({ readOnly: false }), loadPolicyConfig(config)).map(({ severity }) => severity);
+    assert.deepEqual(
+      [{}, { [rule]: { allow: [] } }, { [rule]: "mandatory" }, { all: "advisory" }].map(levels),
+      [[], [], ["error"], ["warning"]],
+    );
   });
 
   it("reads options from a file saved with a BOM and CRLF", () => {

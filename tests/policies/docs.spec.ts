@@ -9,7 +9,7 @@ import { RULES } from "../../policies/rules";
 const ROOT = join(__dirname, "../..");
 const [overview, ...sections] = readFileSync(join(ROOT, "docs/rules.md"), "utf8").split(/^### /m);
 const names = RULES.map(({ name }) => name);
-const levelOf = ({ severity }) => (severity === "error" ? "mandatory" : "advisory");
+const levelOf = ({ severity }) => ({ error: "mandatory", warning: "advisory", off: "disabled" })[severity];
 
 function jsonBlocks(text: string): any[] {
   return [...text.matchAll(/^```json\s([^]*?)^```/gm)].map(([, json]) => JSON.parse(json));
@@ -47,18 +47,14 @@ describe("docs/rules.md", () => {
   for (const [index, rule] of RULES.entries()) {
     it(`explains ${rule.name}`, () => {
       const section = sections[index];
-      assert.match(section, new RegExp(`Wrong:[^]+Right:[^]+Configuration: ${levelOf(rule)} by default`));
+      assert.match(section, /Wrong:[^]+Right:/);
       for (const option of Object.keys(rule.options ?? {})) assert.ok(section.includes(`\`${option}\``));
-      // A rule about other resources shows a Pulumi program, which is compiled with the rest of the docs.
-      if (section.includes("```ts")) return;
+      // A rule about other resources or about tools has no example in the shape of a request.
+      if (!section.includes("```json")) return;
       const isReported = jsonBlocks(section).map((example) => {
-        const promptOverrideConfiguration = example.promptType
-          ? { promptConfigurations: [example] }
-          : example;
-        return (
-          applyRules(describeAgent({ promptOverrideConfiguration }, { resource: "example" }), {}, [rule])
-            .length > 0
-        );
+        const override = example.promptType ? { promptConfigurations: [example] } : example;
+        const request = override.promptConfigurations ? { promptOverrideConfiguration: override } : example;
+        return applyRules(describeAgent(request, { resource: "example" }), {}, [rule]).length > 0;
       });
       assert.deepEqual(isReported, [true, false]);
     });

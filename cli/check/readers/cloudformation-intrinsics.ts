@@ -1,4 +1,4 @@
-import { concatenate, filledFrom, joined, jsonText } from "../text";
+import { concatenate, filledFrom, HOLE, joined, jsonText } from "../text";
 import {
   at,
   entriesOf,
@@ -24,11 +24,13 @@ const PSEUDO_PARAMETERS = new Map([
   ["AWS::URLSuffix", "amazonaws.com"],
 ]);
 
+export type Sections = Record<"mappings" | "parameters", Tree | undefined>;
+
 /** Works out the intrinsic functions that the template alone settles. The rest become unknown. */
-export function resolveIntrinsics(tree: Tree, mappings: Tree | undefined): Tree {
+export function resolveIntrinsics(tree: Tree, template: Sections): Tree {
   const { place } = tree;
   if (tree.kind === "list") {
-    const items = tree.items.map((item) => resolveIntrinsics(item, mappings));
+    const items = tree.items.map((item) => resolveIntrinsics(item, template));
     return list(
       items.filter((item) => !isNull(item)),
       place,
@@ -40,28 +42,30 @@ export function resolveIntrinsics(tree: Tree, mappings: Tree | undefined): Tree 
   if (tree.kind === "unknown") return tree;
   const entries = entriesOf(tree).map(([key, value]): [string, Tree] => [
     key,
-    resolveIntrinsics(value, mappings),
+    resolveIntrinsics(value, template),
   ]);
   const call = entries.find(([key]) => key === "Ref" || key.startsWith("Fn::"));
   if (!call) return mapping(entries, place);
   const [name, argument] = call;
-  return apply(name, argument, place, mappings) ?? unresolved(name, argument, place);
+  return apply(name, argument, place, template) ?? unresolved(name, argument, place);
 }
 
-function apply(name: string, argument: Tree, place: Place, mappings: Tree | undefined): Tree | undefined {
+function apply(name: string, argument: Tree, place: Place, template: Sections): Tree | undefined {
   const [first, second] = oneOrMany(argument);
   const words = oneOrMany(argument).map(textOf);
   const allKnown = words.every((word) => word !== undefined);
   switch (name) {
     case "Ref":
     case "Fn::GetAtt":
-      return allKnown ? reference(words.join("."), place) : undefined;
+      return allKnown ? reference(words.join("."), place, template) : undefined;
     case "Fn::Sub":
-      return first?.kind === "scalar" ? filledFrom(first, substitute(first, second, place)) : undefined;
+      return first?.kind === "scalar"
+        ? filledFrom(first, substitute(first, second, place, template))
+        : undefined;
     case "Fn::Join":
       return first && joined(first, second, place);
     case "Fn::FindInMap":
-      return allKnown ? at(mappings, ...words) : undefined;
+      return allKnown ? at(template.mappings, ...words) : undefined;
     case "Fn::ToJsonString":
       return jsonText(argument, place);
     default:
@@ -76,18 +80,26 @@ function unresolved(name: string, argument: Tree, place: Place): Tree {
 }
 
 /** `name` is a parameter, a logical id, or an id and an attribute. */
-function reference(name: string, place: Place): Tree {
+function reference(name: string, place: Place, { parameters }: Sections): Tree {
   const pseudo = PSEUDO_PARAMETERS.get(name);
   if (pseudo !== undefined) return scalar(pseudo, place);
+  const parameter = at(parameters, name);
+  if (parameter) return { ...unknown(name, place), variables: [name], byDefault: defaultOf(parameter) };
   const [id = ""] = name.split(".");
   return { ...unknown(name, place), references: [id, name] };
 }
 
-function substitute(text: Tree, variables: Tree | undefined, place: Place): Tree {
+/** A parameter is never null, but a text with no default may be left empty. */
+function defaultOf(parameter: Tree): Tree | undefined {
+  const isNumber = textOf(at(parameter, "Type")) === "Number";
+  return at(parameter, "Default") ?? (isNumber ? scalar(HOLE, parameter.place) : undefined);
+}
+
+function substitute(text: Tree, variables: Tree | undefined, place: Place, template: Sections): Tree {
   const pieces = (textOf(text) ?? "").split(/\$\{([^{}]*)\}/).map((piece, index) => {
     if (index % 2 === 0) return scalar(piece, place);
     if (piece.startsWith("!")) return scalar(`\${${piece.slice(1)}}`, place);
-    return at(variables, piece.trim()) ?? reference(piece.trim(), place);
+    return at(variables, piece.trim()) ?? reference(piece.trim(), place, template);
   });
   return concatenate(pieces, place);
 }

@@ -21,14 +21,14 @@ export function isCloudFormation(document: Tree): boolean {
 /** A CloudFormation or SAM template, which is also what the CDK synthesises. */
 export function readCloudFormation(template: Tree): Scope {
   const resources = property(template, "Resources");
-  const mappings = property(template, "Mappings");
+  const sections = { mappings: property(template, "Mappings"), parameters: property(template, "Parameters") };
   return declarations(resources).flatMap(([address, resource]) => {
     const kind = KINDS.get(textOf(property(resource, "Type"))?.trim());
     if (!kind) return [];
     const { place } = resource;
     const properties = at(resource, "Fn::Transform")
       ? unknown("Fn::Transform", place)
-      : resolveIntrinsics(property(resource, "Properties") ?? mapping([], place), mappings);
+      : resolveIntrinsics(property(resource, "Properties") ?? mapping([], place), sections);
     return { kind, address, place, properties };
   });
 }

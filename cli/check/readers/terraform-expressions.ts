@@ -2,7 +2,7 @@ import { getExpressionAst, type TFExpressionSyntaxTree as Ast } from "@cdktn/hcl
 import { resolve } from "node:path";
 import { tooDeep, unreadable, type Limits } from "../limits";
 import { parseHclValue } from "../syntax/hcl";
-import { concatenate, filledFrom } from "../text";
+import { concatenate, filledFrom, HOLE } from "../text";
 import {
   at,
   entriesOf,
@@ -26,6 +26,8 @@ export interface Context {
   limits: Limits;
   /** How many expressions are being worked out, one inside the other. */
   depth: number;
+  /** What a variable is unless its user says otherwise. */
+  defaultOf(variable: string): Tree | undefined;
   /** What the start of a name stands for, and the steps left over. Undefined where that is unknown. */
   lookUp(steps: string[], depth: number): Promise<[Tree, string[]] | undefined>;
 }
@@ -33,12 +35,20 @@ export interface Context {
 /** Locals built from one another can double at every step. */
 const MAX_LOCAL_SIZE = 1_000_000;
 
-export function moduleContext(folder: string, locals: Map<string, Tree>, limits: Limits): Context {
+/** A module's `locals` and `variable` blocks, by name. */
+export type Declarations = Record<"locals" | "variables", Map<string, Tree>>;
+
+export function moduleContext(folder: string, { locals, variables }: Declarations, limits: Limits): Context {
   const values = new Map<string, Tree | "pending">();
   const context: Context = {
     folder,
     limits,
     depth: 0,
+    defaultOf(name) {
+      const [block] = oneOrMany(variables.get(name));
+      const forbidsNull = block && textOf(at(block, "nullable")) === "false";
+      return at(block, "default") ?? (forbidsNull ? scalar(HOLE, block.place) : undefined);
+    },
     async lookUp([root, name = "", ...rest], depth) {
       if (root === "path") return [scalar(resolve(folder), { file: folder, line: 1 }), rest];
       const written = root === "local" ? locals.get(name) : undefined;
@@ -174,8 +184,11 @@ async function traverse(traversal: { segment: string }[], place: Place, context:
   const found = await context.lookUp(steps, context.depth);
   if (found) return found[1].reduce(stepInto, found[0]);
   const name = steps.join(".");
-  const references = [steps.slice(0, 2).join("."), name];
-  return { ...unknown(name, place), references };
+  const [root, variable = "", ...rest] = steps;
+  const value = { ...unknown(name, place), references: [steps.slice(0, 2).join("."), name] };
+  if (root !== "var" && name !== "terraform.workspace") return value;
+  const byDefault = root === "var" ? context.defaultOf(variable) : undefined;
+  return { ...value, variables: [name], byDefault: byDefault && rest.reduce(stepInto, byDefault) };
 }
 
 function stepsOf(traversal: { segment: string }[]): string[] {
@@ -183,7 +196,11 @@ function stepsOf(traversal: { segment: string }[]): string[] {
 }
 
 function stepInto(tree: Tree, step: string): Tree {
-  if (tree.kind === "unknown") return unknown(tree.cause, tree.place, [tree]);
+  if (tree.kind === "unknown") {
+    const variables = tree.variables?.map((name) => `${name}.${step}`);
+    const byDefault = tree.byDefault && stepInto(tree.byDefault, step);
+    return { ...unknown(tree.cause, tree.place, [tree]), variables, byDefault };
+  }
   return (
     at(tree, step) ?? itemsOf(tree)[Number(step)] ?? unknown(`the missing attribute ${step}`, tree.place)
   );

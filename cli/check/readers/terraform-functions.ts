@@ -11,10 +11,23 @@ import {
   scalar,
   textOf,
   unknown,
+  variablesIn,
   type Place,
   type Tree,
 } from "../tree";
 import { evaluateTemplate, type Context } from "./terraform-expressions";
+
+/** What these make of a variable is still that variable, unlike a hash of it. */
+const RESPELLINGS = new Set([
+  "coalesce",
+  "format",
+  "lower",
+  "replace",
+  "substr",
+  "title",
+  "trimspace",
+  "upper",
+]);
 
 /** The functions with which people build prompts. Any other gives an unknown value. */
 export async function callFunction(
@@ -26,7 +39,7 @@ export async function callFunction(
   const result = await apply(name, args, place, context);
   if (result) return result;
   const cause = args.find((arg) => arg.kind === "unknown")?.cause ?? `${name}()`;
-  return unknown(cause, place, args);
+  return { ...unknown(cause, place, args), variables: RESPELLINGS.has(name) ? variablesIn(args) : undefined };
 }
 
 async function apply(name: string, args: Tree[], place: Place, context: Context): Promise<Tree | undefined> {

@@ -1,3 +1,4 @@
+import { looksComputed } from "../../../policies/resources/stack";
 import type { Resource, Scope } from "../resource";
 import {
   at,
@@ -72,11 +73,22 @@ function plannedArguments(instance: Tree, values: Tree, expressions: Tree | unde
 
 /** An alias is judged by what its arguments refer to, which planned values no longer show. */
 function writtenArguments(instance: Tree, values: Tree, expressions: Tree | undefined): Tree {
+  const planned = plannedArguments(instance, values, expressions);
   const entries = entriesOf(expressions).map(([name, expression]): [string, Tree] => {
-    const planned = name === "agent_id" ? at(values, name) : undefined;
-    return [name, planned ?? at(expression, "constant_value") ?? unknownFrom(expression, instance)];
+    const value = at(planned, name);
+    if (value && (name === "agent_id" || name === "routing_configuration")) return [name, value];
+    const label = { ...unknownFrom(expression, instance), variables: variablesBehind(expression, value) };
+    return [name, at(expression, "constant_value") ?? label];
   });
   return mapping(entries, values.place);
+}
+
+/** A plan lists no functions, so only the value shows whether a hash or a time went into it as well. */
+function variablesBehind(expression: Tree | undefined, value: Tree | undefined): string[] | undefined {
+  const names = itemsOf(at(expression, "references")).map((reference) => textOf(reference) ?? "");
+  const text = textOf(value);
+  const isPlain = text !== undefined && !looksComputed(text);
+  return isPlain && names.length > 0 && names.every((name) => name.startsWith("var.")) ? names : undefined;
 }
 
 /** `marks` has the shape of the value, with `true` for each unknown part. */

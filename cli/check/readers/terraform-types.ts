@@ -8,6 +8,7 @@ export const TERRAFORM_KINDS = new Map<string | undefined, ResourceKind>([
   ["awscc_bedrock_agent_alias", "agentAlias"],
   ["aws_bedrockagent_agent_action_group", "actionGroup"],
   ["aws_bedrockagent_agent_knowledge_base_association", "knowledgeBaseAssociation"],
+  ["aws_bedrockagent_agent_collaborator", "collaborator"],
   ["aws_lambda_function", "function"],
   ["awscc_lambda_function", "function"],
   ["aws_lambda_alias", "functionAlias"],

@@ -17,8 +17,12 @@ export async function readTerraformModule(folder: string, limits: Limits): Promi
       ...(/\.tf$/i.test(file) ? [await parseHcl(text, file, limits)] : parseJson(text, file, limits)),
     );
   }
-  const locals = new Map(bodies.flatMap((body) => members(at(body, "locals"))));
-  const context = moduleContext(folder, locals, limits);
+  const declared = (type: string) => new Map(bodies.flatMap((body) => members(at(body, type))));
+  const context = moduleContext(
+    folder,
+    { locals: declared("locals"), variables: declared("variable") },
+    limits,
+  );
 
   const scope: Scope = [];
   for (const resource of withOverrides(bodies.flatMap(resourcesIn))) {

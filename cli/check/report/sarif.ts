@@ -16,7 +16,7 @@ export function sarifReport({ findings, unchecked, notes, failures }: Report): s
       shortDescription: { text },
       fullDescription: { text },
       help: { text },
-      defaultConfiguration: { level: severity },
+      defaultConfiguration: severity === "off" ? { enabled: false } : { level: severity },
     })),
   };
   const results = findings.map((finding) => ({

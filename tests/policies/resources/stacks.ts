@@ -1,5 +1,5 @@
 import { UNKNOWN } from "../../../policies/description";
-import { orchestration, PARSER_ARN, post } from "../agents";
+import { orchestration, PARSER_ARN, post, request } from "../agents";
 
 export const AGENT_ARN = "arn:aws:bedrock:us-east-1:123456789012:agent/AGENT12345";
 
@@ -50,7 +50,11 @@ export function awsAgent({
   return resource(
     "aws:bedrock/agentAgent:AgentAgent",
     name,
-    { foundationModel: "amazon.nova-lite-v1:0", promptOverrideConfigurations },
+    {
+      foundationModel: "amazon.nova-lite-v1:0",
+      instruction: request([]).instruction,
+      promptOverrideConfigurations,
+    },
     { promptOverrideConfigurations: from },
     outputs,
   );

@@ -12,7 +12,8 @@ interface Cases {
 
 export function describeRule(name: string, { valid, invalid, options }: Cases): void {
   const rules = RULES.filter((rule) => rule.name === name);
-  const findingsIn = (agent: AgentDescription) => applyRules(agent, { [name]: { options } }, rules);
+  const findingsIn = (agent: AgentDescription) =>
+    applyRules(agent, { [name]: { severity: "error", options } }, rules);
 
   describe(options ? `${name}, with ${JSON.stringify(options)}` : name, () => {
     for (const [title, agent] of Object.entries(valid)) {

@@ -22,3 +22,21 @@ describeRule("default-parser-needs-tags", {
     "a longer tag": [agent([orchestration(template("<answer_part>"))]), AT, /<answer>/],
   },
 });
+
+const sending = orchestration(template("$question$ Reply with AgentCommunication__sendMessage."));
+
+describeRule("default-parser-needs-tags", {
+  valid: {
+    "a supervisor that sends messages": agent([sending], { agentCollaboration: "SUPERVISOR" }),
+    "a router that does": agent([sending], { agentCollaboration: "SUPERVISOR_ROUTER" }),
+    "AWS's guideline": agent([orchestration(template("$final_answer_guideline$"))]),
+  },
+  invalid: {
+    "any other agent that does": [agent([sending]), "basePromptTemplate", /<answer>/],
+    "a supervisor that does not": [
+      agent([orchestration(template("$question$"))], { agentCollaboration: "SUPERVISOR" }),
+      "basePromptTemplate",
+      /<answer>/,
+    ],
+  },
+});

@@ -1,19 +1,22 @@
-import { agent } from "../agents";
+import { agent, aliasOf } from "../agents";
 import { describeRule } from "./cases";
-
-const alias = (changes = {}) => ({ resource: "live", pinned: false, followsAgent: false, ...changes });
 
 describeRule("stale-alias", {
   valid: {
     "no alias": agent([]),
-    "a pinned alias": agent([], { aliases: [alias({ pinned: true })] }),
-    "one that follows the agent": agent([], { aliases: [alias({ followsAgent: true })] }),
+    "a pinned alias": agent([], { aliases: [aliasOf({ routes: ["1"] })] }),
+    "one that follows the agent": agent([], { aliases: [aliasOf({ followsAgent: true })] }),
   },
   invalid: {
     "one that never changes": [
-      agent([], { aliases: [alias({ pinned: true }), alias()] }),
+      agent([], { aliases: [aliasOf({ routes: ["1"] }), aliasOf()] }),
       "aliases.1",
       /alias live .*Put a hash/,
+    ],
+    "a route with no version at preview, whatever the description": [
+      agent([], { preview: true, aliases: [aliasOf({ routes: [undefined], followsAgent: true })] }),
+      "aliases.0",
+      /Give it a version.*or remove/,
     ],
   },
 });

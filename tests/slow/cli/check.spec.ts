@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { symlinkSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { closeSync, openSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { agentBody, fixture, inFolder, TOO_HOT, type Files } from "../../cli/check/support";
 import { attempt } from "../../tools/run";
@@ -74,6 +75,21 @@ describe("bedrock-stages check", () => {
     assert.equal(stderr, "error: a.json:5: nested more than 2 deep. Raise the limit with --max-nesting.\n");
   });
 
+  it("exits 2 when its report cannot be written", async () => {
+    await inFolder({ "a.json": agentBody() }, async (folder) => {
+      const file = join(folder, "a.json");
+      const readOnly = openSync(file, "r");
+      const args = ["-r", "ts-node/register/transpile-only", "cli/main.ts", "check", file];
+      const { status, stderr } = spawnSync(process.execPath, args, {
+        cwd: ROOT,
+        stdio: ["ignore", readOnly, "pipe"],
+      });
+      closeSync(readOnly);
+      assert.equal(status, 2);
+      assert.match(String(stderr), /^error: Cannot write the output: .*\n$/);
+    });
+  });
+
   describe("with no file", () => {
     const project = (program: string) => ({
       "Pulumi.yaml": "name: sample\nruntime: nodejs\n",
@@ -86,6 +102,15 @@ describe("bedrock-stages check", () => {
       const { status, stdout, stderr } = await command(project(`console.log("from the program");\n${agent}`));
       assert.equal(status, 1, stderr);
       assert.match(stdout, /Checked 1 agent in stack dev[^]*from the program[^]*inference-range/);
+    });
+
+    it("exits 2 when the local setup leaves a promise rejected", async () => {
+      const setup = 'Promise.reject(new Error("no database"));\nexport default {};';
+      const { status, stderr } = await command({ ...project(""), "bedrock-stages.local.ts": setup });
+      assert.deepEqual(
+        [status, stderr],
+        [2, "error: bedrock-stages.local.ts did not catch this: no database\n"],
+      );
     });
 
     it("exits 2 on a stack with no agent", async () => {

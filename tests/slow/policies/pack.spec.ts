@@ -26,7 +26,10 @@ describe("the policy pack, in CrossGuard's own server", () => {
     const { policiesList } = await server.info();
     assert.deepEqual(
       policiesList.map((policy) => [policy.name, policy.enforcementlevel]),
-      RULES.map(({ name, severity }) => [name, severity === "error" ? MANDATORY : ADVISORY]),
+      RULES.map(({ name, severity }) => [
+        name,
+        { error: MANDATORY, warning: ADVISORY, off: DISABLED }[severity],
+      ]),
     );
     assert.equal(policiesList[0].policyType, PolicyType.POLICY_TYPE_RESOURCE);
     assert.equal(policiesList[0].configschema.properties.fieldsMap[0][0], "allow");
@@ -101,6 +104,25 @@ describe("the policy pack, in CrossGuard's own server", () => {
     assert.equal(local.length, 6);
     const served = (await server.preview(resources)).map(({ message }) => message.split("\n")[1]);
     assert.deepEqual(served.sort(), local.sort());
+  });
+
+  it("judges tools only when told to, and at full strength among unknown ARNs", async () => {
+    const inputSchema = JSON.stringify({ properties: { userId: { type: "string" } } });
+    const tool = resource(COMPONENT_TYPES.toolFunction, "support-refund", {
+      tools: [{ name: "refund", inputSchema, approval: false }],
+      permissions: [{ actions: ["dynamodb:*"], resources: [UNKNOWN] }],
+    });
+    const names = RULES.filter(({ severity }) => severity === "off").map(({ name }) => name);
+    assert.deepEqual(await server.preview([tool]), []);
+    await server.configure(Object.fromEntries(names.map((name) => [name, { level: MANDATORY }])));
+    assert.deepEqual(
+      verdict(await server.preview([tool])),
+      names.map((name) => [name, MANDATORY]),
+    );
+    assert.deepEqual(
+      findingsOf({ resources: [tool] }, { all: "mandatory" }).map(({ rule }) => rule),
+      names,
+    );
   });
 
   it("judges a secret without quoting it", async () => {
