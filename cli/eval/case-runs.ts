@@ -62,10 +62,12 @@ export async function runCases(
 async function runCase({ caller, now, timeZone, turns }: Case, target: Target): Promise<Run> {
   const run: Run = { failures: [], outcomes: [], costs: [], ms: 0 };
   const conversationId = randomUUID();
+  // Cases may share a caller, and none may remember another.
+  const request = { caller, conversationId, memoryScope: conversationId, now, timeZone };
   const started = performance.now();
   for (const [index, { say, expect }] of turns.entries()) {
     const turn = index + 1;
-    const observed = await target.turn({ caller, conversationId, message: say, now, timeZone });
+    const observed = await target.turn({ ...request, message: say });
     run.outcomes.push(observed.outcome);
     run.costs.push(...costsOf(observed));
     if (observed.outcome === "error") {

@@ -200,7 +200,10 @@ describe("check, on Terraform", () => {
       prompt_creation_mode: "OVERRIDDEN",
       base_prompt_template: "${local.text}",
     };
-    const support = { prompt_override_configuration: [{ prompt_configurations: [stage] }] };
+    const support = {
+      prompt_override_configuration: [{ prompt_configurations: [stage] }],
+      prepare_agent: false,
+    };
     const body = { locals: { text: FAULTY }, resource: { aws_bedrockagent_agent: { support } } };
     assert.deepEqual(placesOf(await check({ "main.tf.json": body })), [`${NO_SCRATCHPAD} main.tf.json:3`]);
   });
