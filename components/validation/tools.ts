@@ -16,7 +16,7 @@ import {
 } from "./values";
 
 /** The model calls `group__function`, which may have 64 characters and must split one way only. */
-const toolName = z
+export const toolName = z
   .string()
   .regex(
     /^[a-z][a-z0-9]*(?:_[a-z0-9]+)*$/i,
@@ -41,6 +41,25 @@ const variableName = z
 const texts = input(z.array(input(z.string())).min(1));
 const isExistingSecret = (value: unknown) => isRecord(value) && Object.hasOwn(value, "arn");
 
+export const secret = either(
+  isExistingSecret,
+  options({
+    arn: input(z.string().startsWith("arn:")),
+    kmsKeyArn: input(
+      z.string().regex(/^arn:[\w-]+:kms:.*:key\//, "must be a KMS key's ARN, and not an alias"),
+    ).optional(),
+  }),
+  input(z.string().min(1)),
+);
+
+export const approval = either((value) => typeof value === "boolean", z.boolean(), callback);
+
+export const LAMBDA_SETTINGS = {
+  timeoutSeconds: input(count.max(880)).optional(),
+  memoryMb: input(z.int().min(128).max(10_240)).optional(),
+  vpc: options({ subnetIds: texts, securityGroupIds: texts }).optional(),
+};
+
 const CLIENT_TOOL = options({
   description: text(1200),
   parameters: schemaFunction.optional(),
@@ -52,29 +71,13 @@ const HOSTED_TOOL = options({
   description: text(1200),
   parameters: schemaFunction.optional(),
   handler: callback,
-  approval: either((value) => typeof value === "boolean", z.boolean(), callback).optional(),
+  approval: approval.optional(),
   environment: z.record(variableName, input(z.string())).optional(),
-  secrets: z
-    .record(
-      z.string().regex(/^\w+$/, "may hold only letters, digits and _"),
-      either(
-        isExistingSecret,
-        options({
-          arn: input(z.string().startsWith("arn:")),
-          kmsKeyArn: input(
-            z.string().regex(/^arn:[\w-]+:kms:.*:key\//, "must be a KMS key's ARN, and not an alias"),
-          ).optional(),
-        }),
-        input(z.string().min(1)),
-      ),
-    )
-    .optional(),
+  secrets: z.record(z.string().regex(/^\w+$/, "may hold only letters, digits and _"), secret).optional(),
   permissions: input(
     z.array(input(options({ actions: texts, resources: texts, conditions: z.unknown().optional() }))),
   ).optional(),
-  timeoutSeconds: input(count.max(880)).optional(),
-  memoryMb: input(z.int().min(128).max(10_240)).optional(),
-  vpc: options({ subnetIds: texts, securityGroupIds: texts }).optional(),
+  ...LAMBDA_SETTINGS,
 });
 
 export const TOOLS = z.record(

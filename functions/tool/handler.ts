@@ -9,6 +9,7 @@ import { NO_APPROVAL_NEEDED, type ToolResponse } from "../loop/ports";
 import { unlessAborted } from "../protocol/abort";
 import { argumentsAsText, asText, misfitText } from "../protocol/arguments";
 import { logFailure } from "./log";
+import { ReportedError } from "./reported-error";
 import { TOOL_ENV, type ToolOptions } from "./settings";
 
 const FAILED = "The tool failed, so its result is unknown. Tell the user that it is unavailable.";
@@ -20,12 +21,19 @@ const CLOCK_MARGIN_MS = 50;
 
 /** A tool's Lambda, round a handler that takes and returns plain data. */
 export function createToolHandler(options: ToolOptions) {
+  return createToolsHandler(() => options);
+}
+
+/** The same for several tools, each found by its name. */
+export function createToolsHandler(optionsOf: (tool: string) => ToolOptions | undefined) {
   return async (event: ToolEvent) => {
-    const call = readToolEvent(event, () => options.inputSchema);
+    const call = readToolEvent(event, (tool) => optionsOf(tool)?.inputSchema);
     const timeout = timeLimitOf(call);
     const privateTexts = textsIn(call.input);
     try {
       timeout.signal.throwIfAborted();
+      const options = optionsOf(call.tool);
+      if (!options) throw new Error("This function has no such tool.");
       const result = await unlessAborted(handle(options, call, timeout.signal, privateTexts), timeout.signal);
       const response = toolEventResponse(event, result);
       const bytes = Buffer.byteLength(JSON.stringify(response));
@@ -64,7 +72,15 @@ async function handle(
       typeof approval === "function" ? await approval(parsed?.data ?? {}, context) : (approval ?? false);
     return { status: "success", output: isNeeded === false ? NO_APPROVAL_NEEDED : "approval needed" };
   }
-  return { status: "success", output: asText((await options.handler(parsed?.data ?? {}, context)) ?? null) };
+  try {
+    return {
+      status: "success",
+      output: asText((await options.handler(parsed?.data ?? {}, context)) ?? null),
+    };
+  } catch (error) {
+    if (!(error instanceof ReportedError)) throw error;
+    return { status: "error", output: JSON.stringify({ error: error.message }) };
+  }
 }
 
 /** The tool's own limit, or the end of the turn if that comes first. */

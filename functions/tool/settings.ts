@@ -1,10 +1,19 @@
-import type { ZodType } from "zod";
 import type { JsonSchema } from "../../bedrock/tools";
 import type { ToolHandler } from "./context";
 
+/** The part of a zod schema that checks a call's arguments. */
+export interface ArgumentCheck {
+  safeParseAsync(
+    input: unknown,
+  ): Promise<
+    | { success: true; data: unknown }
+    | { success: false; error: { issues: readonly { path: PropertyKey[]; message: string }[] } }
+  >;
+}
+
 /** What is bundled into a tool's function. */
 export interface ToolOptions {
-  parameters?: ZodType;
+  parameters?: ArgumentCheck;
   /** The same as JSON Schema, by which arguments that arrive as text get their types. */
   inputSchema?: JsonSchema;
   handler: ToolHandler<unknown>;

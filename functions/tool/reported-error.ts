@@ -1,0 +1,2 @@
+/** A failure that a tool describes for the model. Any other exception's text is kept from it. */
+export class ReportedError extends Error {}
