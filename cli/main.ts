@@ -15,6 +15,7 @@ const COMMANDS = new Map<string, () => Promise<{ register: (program: Command) =>
   ["ask", () => import("./ask/command")],
   ["dev", () => import("./dev/command")],
   ["eval", () => import("./eval/command")],
+  ["mcp", () => import("./mcp/command")],
 ]);
 
 /**

@@ -6,6 +6,8 @@ export type { ContractArgs } from "./contract-args";
 export { ExistingAgent, type ExistingAgentArgs } from "./existing-agent";
 export type { Permission } from "./iam";
 export type { VpcArgs } from "./lambda";
+export type { McpServerArgs } from "./mcp/args";
+export type { McpFunction } from "./mcp/mcp-function";
 export type { MonitoringArgs } from "./monitoring";
 export { StagedAgent } from "./staged-agent";
 export type * from "./staged-agent-args";

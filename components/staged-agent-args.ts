@@ -5,6 +5,7 @@ import type { TurnLimits } from "../functions/protocol/limits";
 import type { AttributesHook } from "../functions/turn/settings";
 import type { Callback } from "./bundle/from-module";
 import type { ContractArgs } from "./contract-args";
+import type { McpServerArgs } from "./mcp/args";
 import type { MonitoringArgs } from "./monitoring";
 import type { StagesArgs } from "./stages/args";
 import type { Tool } from "./tool";
@@ -37,6 +38,8 @@ export interface StagedAgentArgs<Reply = string> extends TurnArgs<Reply> {
   runtime?: Runtime;
   /** By the name that the model calls each. */
   tools?: Record<string, Tool>;
+  /** MCP servers whose tools the agent may use, by a name of your choice. */
+  mcp?: Record<string, McpServerArgs>;
   stages?: StagesArgs;
   /** Publishes a version at each change, behind this alias; `{}` takes the defaults. @default callers reach the draft */
   alias?: AliasArgs;

@@ -7,6 +7,8 @@ import { deployClassic } from "./classic/deploy";
 import { deployConverse } from "./converse/deploy";
 import { createGuardrail } from "./guardrail";
 import { accountOf } from "./iam";
+import { createMcpFunctions, type McpFunction } from "./mcp/mcp-function";
+import { planMcpServers } from "./mcp/servers";
 import { createMonitoring } from "./monitoring";
 import { accountWideName } from "./names";
 import type { AgentPlan } from "./plan";
@@ -37,6 +39,7 @@ export class StagedAgent<Reply = string> extends pulumi.ComponentResource implem
   readonly agentAliasId?: pulumi.Output<string>;
   readonly stages: Partial<Record<StageKey, StageOverride>>;
   readonly tools: Record<string, ToolFunction>;
+  readonly mcp: Record<string, McpFunction>;
   readonly parser?: ParserFunction;
   readonly turn: TurnFunction;
 
@@ -45,6 +48,7 @@ export class StagedAgent<Reply = string> extends pulumi.ComponentResource implem
     const args = checkStagedAgentArgs(label, name, typedArgs);
     const agentName = args.agentName ?? accountWideName(name);
     const clientTools = [...clientToolsOf(args.tools)];
+    const servers = planMcpServers(label, args);
     const turn = turnCode(label, agentName, args);
     if (clientTools.length > 0)
       turn.clientTools = Object.fromEntries(clientTools.map(([key, { schemas }]) => [key, schemas]));
@@ -56,9 +60,12 @@ export class StagedAgent<Reply = string> extends pulumi.ComponentResource implem
     const publish = args.alias !== undefined;
     const account = accountOf(this);
     this.tools = createTools(name, args, this);
+    const mcp = createMcpFunctions(name, { servers, publish }, this);
+    this.mcp = mcp.functions;
     this.parser = createParser(name, args, this);
     const actionGroups = [
       ...Object.values(this.tools).map(toolGroup),
+      ...mcp.groups,
       ...clientTools.map(([, { group }]) => group),
       ...Object.entries(args.actionGroups ?? {}).map(([key, group]) => existingGroup(key, group)),
       ...(args.codeInterpreter ? [CODE_INTERPRETER] : []),

@@ -14,6 +14,7 @@ export type { Contract, ReviewedTurn, ToolResult } from "./contract/contract";
 export { refusalReply } from "./contract/replies";
 
 export type { ToolContext, ToolHandler } from "./tool/context";
+export type { McpApproval } from "./mcp/settings";
 export type { AttributesHook } from "./turn/settings";
 export type {
   Answer,

@@ -6,6 +6,7 @@ import { localServices, serveGateway } from "./gateway/gateway";
 import { restGateway } from "./gateway/rest-gateway";
 import { Iam, signerOf } from "./iam/iam";
 import { Functions } from "./lambda/functions";
+import { loopbackMcpServices } from "./mcp-servers";
 import { standIn } from "./models/stand-in/stand-in";
 import { listen } from "./server/server";
 import { seedTables } from "./services/dynamodb";
@@ -21,7 +22,7 @@ export async function deployLocally(stack: Stack, options: DeployOptions = {}): 
   const turns = new Turns(agents);
   const base: Stubs = {
     ...stack.setup,
-    services: localServices(stack),
+    services: { ...loopbackMcpServices(stack.resources), ...localServices(stack) },
     model: options.model ?? stack.setup.model,
   };
   let stubs = base;

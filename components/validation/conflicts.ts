@@ -83,11 +83,12 @@ function formatterConflicts(args: Args): Problems {
   ];
 }
 
-function groupNames({ tools = {}, actionGroups = {}, codeInterpreter }: Args): string[] {
+function groupNames({ tools = {}, mcp = {}, actionGroups = {}, codeInterpreter }: Args): string[] {
   const builtIn = [USER_INPUT, ...(codeInterpreter ? [CODE_INTERPRETER] : [])];
   return [
     ...builtIn.map((group) => group.actionGroupName),
     ...Object.keys(tools),
+    ...Object.keys(mcp),
     ...Object.keys(actionGroups),
   ];
 }

@@ -5,6 +5,7 @@ import { STAGE_KEYS } from "../../bedrock/stages";
 import { refuseProblems } from "../errors";
 import type { StagedAgentArgs } from "../staged-agent-args";
 import { conflictsIn } from "./conflicts";
+import { MCP_SERVERS } from "./mcp";
 import { modelWarnings } from "./models";
 import { modelId, STAGES_SCHEMA } from "./stages";
 import { ACTION_GROUPS, TOOLS } from "./tools";
@@ -43,6 +44,7 @@ const OPTIONAL = z
     fallbackModels: z.array(modelId).max(5, "may name at most 5 models"),
     cache: z.boolean(),
     tools: TOOLS,
+    mcp: MCP_SERVERS,
     stages: STAGES_SCHEMA,
     alias: options({ name: bedrockName.regex(/\D/, "may not be a number"), version: count }).partial(),
     guardrail,

@@ -1,0 +1,87 @@
+import type * as aws from "@pulumi/aws";
+import * as pulumi from "@pulumi/pulumi";
+import { COMPONENT_TYPES } from "../../bedrock/resource-types";
+import { addressProblem } from "../../functions/mcp/address";
+import { MCP_URL_ENV } from "../../functions/mcp/settings";
+import { DefinitionError } from "../errors";
+import type { PlannedGroup } from "../tools/action-groups";
+import { createToolLambda } from "../tools/tool-lambda";
+import type { PlannedServer } from "./servers";
+
+/** The Lambda that calls one MCP server, with its own role, log group and secrets. */
+export class McpFunction extends pulumi.ComponentResource {
+  readonly function: aws.lambda.Function;
+  /** The ARN that the agent calls: a version's, when the agent is published. */
+  readonly arn: pulumi.Output<string>;
+
+  constructor(
+    name: string,
+    { server, tools, url, headers, ...settings }: PlannedServer & { publish: boolean },
+    options: pulumi.ComponentResourceOptions,
+  ) {
+    const label = `MCP server "${server}"`;
+    // The rules on tools judge `tools`, and `mcp pin` reads `mcp`.
+    const inputs = {
+      tools: tools.map(({ definition, inputSchema, approval, pinned }) => ({
+        name: definition.name,
+        inputSchema: JSON.stringify(inputSchema),
+        approval: Boolean(approval),
+        readOnly: pinned.readOnly,
+      })),
+      mcp: { server, tools: tools.map(({ pinned }) => pinned.name) },
+    };
+    super(COMPONENT_TYPES.toolFunction, name, inputs, options);
+
+    const checkedUrl = pulumi.output(url).apply((known) => {
+      const problem = addressProblem(known);
+      if (problem) throw new DefinitionError(`${label}: \`url\` ${problem}.`);
+      return known;
+    });
+    const approvals = tools.flatMap(({ definition, approval }) =>
+      approval ? [[definition.name, approval]] : [],
+    );
+    const { fn, arn } = createToolLambda(
+      name,
+      {
+        ...settings,
+        label,
+        factory: { module: "functions/mcp/handler", name: "createMcpHandler" },
+        options: {
+          tools: tools.map(({ definition, pinned }) => ({ offeredAs: definition.name, pinned })),
+          approvals: Object.fromEntries(approvals),
+        },
+        environment: { [MCP_URL_ENV]: checkedUrl },
+        secrets: headers,
+      },
+      this,
+    );
+    this.function = fn;
+    this.arn = arn;
+    this.registerOutputs({ arn });
+  }
+}
+
+/** Each server's function, and the action groups that offer their tools. */
+export function createMcpFunctions(
+  name: string,
+  { servers, publish }: { servers: PlannedServer[]; publish: boolean },
+  parent: pulumi.Resource,
+) {
+  const functions: Record<string, McpFunction> = {};
+  const groups = servers.map((planned): PlannedGroup => {
+    const { server, tools } = planned;
+    const created = new McpFunction(`${name}-mcp-${server}`, { ...planned, publish }, { parent });
+    functions[server] = created;
+    const own = tools.map(
+      ({ definition, inputSchema, approval }) =>
+        [definition.name, { inputSchema, approval: Boolean(approval) }] as const,
+    );
+    return {
+      actionGroupName: server,
+      actionGroupExecutor: { lambda: created.arn },
+      functionSchema: { functions: tools.map(({ definition }) => definition) },
+      own: Object.fromEntries(own),
+    };
+  });
+  return { functions, groups };
+}

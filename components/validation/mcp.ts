@@ -1,0 +1,59 @@
+import * as z from "zod";
+import { isRecord } from "../../bedrock/json";
+import { addressProblem } from "../../functions/mcp/address";
+import { ModuleExport } from "../bundle/from-module";
+import type { Approval, McpServerArgs } from "../mcp/args";
+import { approval, LAMBDA_SETTINGS, secret, toolName } from "./tools";
+import { either, input, options } from "./values";
+
+const MAX_TOOLS = 64;
+
+export function isPerTool(given: McpServerArgs["approval"]): given is Record<string, Approval> {
+  return isRecord(given) && !(given instanceof ModuleExport);
+}
+
+const url = z.string().superRefine((address, context) => {
+  const message = addressProblem(address);
+  if (message) context.addIssue({ code: "custom", message });
+});
+
+const headerName = z
+  .string()
+  .regex(/^[a-z][\w-]*$/i, "must start with a letter, and hold only letters, digits, _ and -")
+  .refine(
+    (name) => !/^(accept|connection|content-.*|host|last-event-id|mcp-.*|transfer-encoding)$/i.test(name),
+    "is one that the MCP client sets itself",
+  );
+
+const isDistinct = (names: string[]) => new Set(names).size === names.length;
+
+const SERVER = options({
+  url: input(url),
+  tools: z
+    .array(z.string().min(1, "must not be empty"), "must list the tools that the agent may use, by name")
+    .min(1, "must name at least one tool")
+    .max(MAX_TOOLS, `may name at most ${MAX_TOOLS} tools`)
+    .refine(isDistinct, "names a tool twice"),
+  approval: either(
+    (given) => isPerTool(given as McpServerArgs["approval"]),
+    z.record(z.string(), approval),
+    approval,
+  ).optional(),
+  headers: z
+    .record(headerName, secret)
+    .refine(
+      (headers) => isDistinct(Object.keys(headers).map((name) => name.toLowerCase())),
+      "has a header twice, in different case",
+    )
+    .optional(),
+  ...LAMBDA_SETTINGS,
+}).superRefine((server, context) => {
+  const given = server.approval as McpServerArgs["approval"];
+  // A misspelt name would let the real tool run unasked.
+  for (const name of isPerTool(given) ? Object.keys(given) : []) {
+    const message = `is not in \`tools\`. The choices are ${server.tools.join(", ")}`;
+    if (!server.tools.includes(name)) context.addIssue({ code: "custom", path: ["approval", name], message });
+  }
+});
+
+export const MCP_SERVERS = z.record(toolName, SERVER);

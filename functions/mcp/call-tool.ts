@@ -1,0 +1,36 @@
+import { isDeepStrictEqual } from "node:util";
+import type { ToolContext } from "../tool/context";
+import { ReportedError } from "../tool/reported-error";
+import { credentialsIn, hidden } from "./credentials";
+import { type PinnedTool, pinOf } from "./pinned-tool";
+import { resultText } from "./result-text";
+import { type McpServer, withSession } from "./session";
+
+/** Where in a call's `_meta` a server finds the key. */
+const IDEMPOTENCY_KEY = "bedrock-stages/idempotencyKey";
+
+/** Calls a tool at most once, and only while the server describes it as it was pinned. */
+export async function callTool(
+  server: McpServer,
+  pinned: PinnedTool,
+  args: Record<string, unknown>,
+  { signal, idempotencyKey }: Pick<ToolContext, "signal" | "idempotencyKey">,
+): Promise<string> {
+  const { name } = pinned;
+  const result = await withSession(server, signal, async (client, options) => {
+    const live = (await client.listTools(undefined, options)).tools.find((tool) => tool.name === name);
+    if (!live || !isDeepStrictEqual(pinOf(live), pinned)) {
+      throw new Error(
+        `The server has ${live ? "changed" : "dropped"} this tool since it was pinned, so it was not called. ` +
+          "Run `bedrock-stages mcp pin`, review the change and deploy.",
+      );
+    }
+    // Given the definition, the client never looks it up again to resend the call.
+    const toolDefinition = { name, inputSchema: live.inputSchema };
+    const call = { name, arguments: args, _meta: { [IDEMPOTENCY_KEY]: idempotencyKey } };
+    return client.callTool(call, { ...options, toolDefinition });
+  });
+  const text = hidden(resultText(result), credentialsIn(server.headers));
+  if (result.isError) throw new ReportedError(text);
+  return text;
+}
