@@ -32,7 +32,7 @@ export interface FunctionResponse {
     functionResponse: { responseState?: "FAILURE" | "REPROMPT"; responseBody: { TEXT: { body: string } } };
   };
   /** Only in answer to an event with `call`: what Bedrock's format cannot say. */
-  status?: "unknown";
+  status?: "unknown" | "error";
 }
 
 /** The whole response of an action group's Lambda, in bytes. */

@@ -14,7 +14,7 @@ import { accountWideName } from "./names";
 import type { AgentPlan } from "./plan";
 import type { Runtime, StagedAgentArgs } from "./staged-agent-args";
 import type { ParserFunction } from "./stages/parser-function";
-import { createParser, createStages } from "./stages/create";
+import { createParser, createStages, withoutIdleFormatter } from "./stages/create";
 import type { StageOverride } from "./stages/stage-override";
 import { abilitiesOf, CODE_INTERPRETER, existingGroup, toolGroup } from "./tools/action-groups";
 import { clientToolsOf } from "./tools/client-tool";
@@ -45,11 +45,12 @@ export class StagedAgent<Reply = string> extends pulumi.ComponentResource implem
 
   constructor(name: string, typedArgs: StagedAgentArgs<Reply>, options?: pulumi.ComponentResourceOptions) {
     const label = `StagedAgent "${name}"`;
-    const args = checkStagedAgentArgs(label, name, typedArgs);
-    const agentName = args.agentName ?? accountWideName(name);
+    const given = checkStagedAgentArgs(label, name, typedArgs);
+    const agentName = given.agentName ?? accountWideName(name);
+    const turn = turnCode(label, agentName, given);
+    const args = withoutIdleFormatter(given, turn.contract);
     const clientTools = [...clientToolsOf(args.tools)];
     const servers = planMcpServers(label, args);
-    const turn = turnCode(label, agentName, args);
     if (clientTools.length > 0)
       turn.clientTools = Object.fromEntries(clientTools.map(([key, { schemas }]) => [key, schemas]));
     // The arguments stay out of state: they hold callbacks and secrets, and the children show what they became.
@@ -78,7 +79,7 @@ export class StagedAgent<Reply = string> extends pulumi.ComponentResource implem
       ...actionGroups.flatMap(abilitiesOf),
       ...knowledgeBases.map((each) => each.description),
     ];
-    this.stages = createStages(name, { args, abilities, schema: turn.contract?.schema }, this);
+    this.stages = createStages(name, { args, abilities, contract: turn.contract }, this);
 
     const plan: AgentPlan = {
       args,

@@ -1,13 +1,17 @@
 import { randomUUID } from "node:crypto";
 import { isRecord, tryParseJson } from "../../bedrock/json";
 import type { TurnReply } from "../../functions/protocol/turn";
+import { answererOf, turnThroughPauses } from "../../local/answering";
 import { CannotRunError } from "../../local/errors";
 import { startLocalRun, type LocalRun } from "../local-run";
 import { callerOf, type CallerOptions, type LocalRunOptions } from "../options";
+import { approvalOf } from "./approval";
 import { jsonView, textView, type View } from "./views";
 
 export interface AskOptions extends LocalRunOptions, CallerOptions {
   timeZone?: string;
+  approve?: boolean;
+  deny?: boolean;
   logs?: boolean;
   json?: boolean;
 }
@@ -42,15 +46,22 @@ function toolFailureIn(line: string): string[] {
   return [`The tool ${entry.tool} failed: ${String(entry.error)}`];
 }
 
-async function oneTurn({ deployment, agent }: LocalRun, message: string, options: AskOptions, view: View) {
+async function oneTurn(
+  { deployment, agent, stack }: LocalRun,
+  message: string,
+  options: AskOptions,
+  view: View,
+) {
   const request = {
     agent: agent.name,
     caller: callerOf(options),
     conversationId: randomUUID(),
     message,
+    stream: !options.json,
     timeZone: options.timeZone ?? new Intl.DateTimeFormat().resolvedOptions().timeZone,
   };
-  const end = await deployment.turn(request, view);
+  const answerer = answererOf(request, stack.setup.tools, (call) => approvalOf(call, options));
+  const end = await turnThroughPauses(deployment, request, answerer, view);
   if (end.type === "reply") return end;
   const cause = end.type === "error" ? (end.detail ?? end.message) : "the conversation ended";
   throw new CannotRunError(`The turn gave no reply: ${cause}`);

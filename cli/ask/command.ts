@@ -1,4 +1,4 @@
-import { InvalidArgumentError, type Command } from "commander";
+import { InvalidArgumentError, Option, type Command } from "commander";
 import { withCallerOptions, withLocalRunOptions } from "../options";
 import type { AskOptions } from "./ask";
 
@@ -9,6 +9,8 @@ export function register(program: Command): void {
     .argument("<question...>", "what the user says");
   withCallerOptions(withLocalRunOptions(command))
     .option("--time-zone <name>", "the user's IANA time zone (default: this machine's)", timeZone)
+    .option("--approve", "approve every call that needs it, without asking")
+    .addOption(new Option("--deny", "deny every such call").conflicts("approve"))
     .option("--logs", "show what the Lambdas log")
     .option("--json", "print only JSON: the reply, its outcome and the trace")
     .action(async (words: string[], options: AskOptions) => {

@@ -7,6 +7,7 @@ import { findingsText } from "../report/findings";
 import { noteText, row, runText } from "../report/run";
 import { oneLine, printable, printableJson } from "../report/terminal";
 import { replyText, stepText } from "../report/turn";
+import { DraftLine } from "./draft-line";
 
 /** Shows one turn. `aside` comes when the turn is over, and `reply` last, if there is one. */
 export interface View extends OnTurn {
@@ -23,9 +24,11 @@ function asideLines(notes: string[], logs: string[]): string[] {
 export function textView(): View {
   const builder = new TimelineBuilder();
   const { steps } = builder.timeline;
+  const draft = new DraftLine();
   let shown = 0;
   let estimatedTokens = false;
   const showUpTo = (count: number) => {
+    if (count > shown) draft.endLine();
     for (const step of steps.slice(shown, count)) console.log(stepText(step, { estimatedTokens }));
     shown = count;
   };
@@ -36,9 +39,16 @@ export function textView(): View {
     },
     onEvent(event) {
       builder.add(event);
-      if (steps.at(-1)?.kind === "model") showUpTo(steps.length - 1);
+      if (event.type === "delta") return draft.append(event.text);
+      if (event.type === "partial") return draft.showFields(event.reply);
+      if (event.type === "reset") return draft.withdraw();
+      if (event.type === "modelCall" && steps.length > 0) showUpTo(steps.length - 1);
+      if (event.type === "pause") showUpTo(steps.length);
+      if (event.type === "approval")
+        console.log(`    ${printable(event.tool)} was ${event.approved ? "approved" : "denied"}`);
     },
     aside(notes, logs) {
+      draft.endLine();
       showUpTo(steps.length);
       console.log([...(steps.length > 0 ? [""] : []), ...asideLines(notes, logs)].join("\n"));
     },

@@ -22,12 +22,13 @@ export function stepText(step: Step, { estimatedTokens }: { estimatedTokens: boo
   return [`  ${heading}`, ...details.map((detail) => `    ${oneLine(detail, DETAIL_WIDTH)}`)].join("\n");
 }
 
-function modelDetails({ parsed, rawOutput }: ModelStep): string[] {
-  const { isValid, calls, answer, question, reprompt, text } = parsed;
+function modelDetails({ parsed, rawOutput, failure, model }: ModelStep): string[] {
+  if (failure) return [`${model ?? "the model"} failed: ${failure.name}`];
+  const { isValid, calls = parsed.waitsFor, answer, question, reprompt, text } = parsed;
   if (typeof isValid === "boolean") return [isValid ? "accepts the message" : "refuses the message"];
   if (Array.isArray(calls)) {
-    return (calls as Pick<ToolStep, "name" | "arguments">[]).map(
-      (call) => `calls ${call.name} ${JSON.stringify(call.arguments)}`,
+    return (calls as { name?: string; tool?: string; arguments: object }[]).map(
+      (call) => `calls ${call.name ?? call.tool ?? ""} ${JSON.stringify(call.arguments)}`,
     );
   }
   const [verb, said] =

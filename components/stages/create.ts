@@ -1,22 +1,34 @@
 import type { Resource } from "@pulumi/pulumi";
 import type { StageKey } from "../../bedrock/stages";
-import type { BundledSchema } from "../bundle/schema";
+import { type BundledContract, formatterSchema } from "../contract";
 import type { StagedAgentArgs } from "../staged-agent-args";
 import { parserOf, stageConfiguration, stagesOf } from "./configuration";
 import { constrainedSchema } from "./constrained-schema";
 import { ParserFunction } from "./parser-function";
 import { StageOverride } from "./stage-override";
 
+/** A formatter that has no field to write is not called. */
+export function withoutIdleFormatter(
+  args: StagedAgentArgs<unknown>,
+  contract?: BundledContract,
+): StagedAgentArgs<unknown> {
+  if (!contract || formatterSchema(contract)) return args;
+  return {
+    ...args,
+    stages: { ...args.stages, postProcessing: { ...args.stages?.postProcessing, enabled: false } },
+  };
+}
+
 export function createStages(
   name: string,
   {
     args,
     abilities,
-    schema,
-  }: { args: StagedAgentArgs<unknown>; abilities: string[]; schema?: BundledSchema },
+    contract,
+  }: { args: StagedAgentArgs<unknown>; abilities: string[]; contract?: BundledContract },
   parent: Resource,
 ): Partial<Record<StageKey, StageOverride>> {
-  const described = schema?.toJsonSchema();
+  const described = contract && formatterSchema(contract);
   const replySchema = described && {
     described: JSON.stringify(described),
     constrained: args.stages?.postProcessing?.constrained

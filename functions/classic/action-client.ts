@@ -17,7 +17,7 @@ const envelope = z.object({
   ]),
   sessionAttributes: attributes,
   promptSessionAttributes: attributes,
-  status: z.literal("unknown").optional().catch(undefined),
+  status: z.enum(["unknown", "error"]).optional().catch(undefined),
 });
 
 /** Calls a tool's Lambda as Bedrock calls an action group's. One of ours also gets its arguments typed. */

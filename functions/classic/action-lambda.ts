@@ -56,6 +56,6 @@ export function toolEventResponse(
       function: event.function ?? event.actionGroup,
       functionResponse: { responseState, responseBody: { TEXT: { body } } },
     },
-    ...(event.call && status === "unknown" && { status }),
+    ...(event.call && (status === "unknown" || status === "error") && { status }),
   };
 }

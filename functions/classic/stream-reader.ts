@@ -12,6 +12,7 @@ import {
   TOO_LONG,
   unformatted,
 } from "../protocol/ending";
+import type { Drafts } from "../protocol/drafts";
 import type { Emit, Happening } from "../protocol/events";
 import type { TurnLimits } from "../protocol/limits";
 import { TimelineBuilder } from "../protocol/timeline";
@@ -22,6 +23,7 @@ export interface ReadingTurn {
   emit: Emit;
   signal: AbortSignal;
   onTrace?: OnTrace;
+  drafts?: Drafts;
 }
 
 /** Follows an InvokeAgent stream to its end. Bedrock never says that it refused, and knows nothing of our limits. */
@@ -104,6 +106,7 @@ export class StreamReader {
 
   private pass(happening: Happening, parent?: string): string {
     const { timeline } = this.builder;
+    const { drafts } = this.turn;
     if (happening.type === "modelCall" && happening.stage === "ORCHESTRATION")
       enforce(this.limits, "steps", ++this.steps);
     if (happening.type === "modelCall" && happening.stage === "POST_PROCESSING") this.formatter = "finished";
@@ -125,6 +128,11 @@ export class StreamReader {
       if (wasFiltered(decoded.stopReason)) this.refusal = { reason: REFUSED.filtered };
       else if (parsed?.isValid === false) this.refusal = { reason: REFUSED.screened };
     }
+    // Bedrock's own streaming is not known to wait for a parser or the formatter, so the answer goes whole.
+    const { answer } = this;
+    const isNews = happening.type === "answer" || happening.type === "guardrail";
+    if (isNews && answer && !this.refusal && drafts?.showsAnswer({ mayBeFormatted: true }))
+      drafts.show(answer);
     return id;
   }
 

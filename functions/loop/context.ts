@@ -1,6 +1,7 @@
 import type { Definition, StageDefinition } from "../../bedrock/definition";
 import type { TopicSummary } from "../parser/callbacks";
 import type { Stage } from "../../bedrock/stages";
+import type { Drafts } from "../protocol/drafts";
 import type { Emit } from "../protocol/events";
 import type { TurnLimits } from "../protocol/limits";
 import type { Session } from "./history";
@@ -21,6 +22,8 @@ export interface Loop {
   unwanted?: AbortSignal;
   /** What to tell the formatter of its output. Given any, it tries once more. */
   formatFeedback?: (output: string, answer: string) => Promise<string | undefined>;
+  /** Set when the client asked for the reply as it is written. */
+  drafts?: Drafts;
   clientTools?: Record<string, ClientToolSchemas>;
   /** Bedrock Agents keeps no record of an unfinished turn, so the loop keeps none when it stands in for that. */
   forgetful?: boolean;

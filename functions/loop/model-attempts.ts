@@ -88,12 +88,19 @@ async function attempt(
     parent,
   );
   const started = Date.now();
+  let hear = listen?.(context);
   try {
-    const response = await unlessAborted(turn.ports.model(request, signal, listen?.(context)), signal);
+    const response = await unlessAborted(
+      turn.ports.model(request, signal, hear && ((piece) => hear?.(piece))),
+      signal,
+    );
     return { id, response, context, ms: Date.now() - started };
   } catch (error) {
     emit({ type: "modelFailed", failure: failureOf(error), ms: Date.now() - started }, id);
     throw error;
+  } finally {
+    // A model that ignores its signal may write on.
+    hear = undefined;
   }
 }
 

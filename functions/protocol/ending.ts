@@ -42,6 +42,7 @@ export const REFUSED = {
   message: "the guardrail blocked the message",
   answer: "the guardrail blocked the answer",
   screened: "PRE_PROCESSING refused the message",
+  declined: "the model declined the request",
   filtered: "the model's content filter withheld its output",
 };
 

@@ -43,9 +43,9 @@ export function converseRuntime(
           (await checkContract({ ...contract, review: undefined }, output, { limits, answer })).feedback
       : undefined;
 
-  function loopFor({ emit, signal }: RunningTurn): Loop {
+  function loopFor({ emit, signal, drafts }: RunningTurn): Loop {
     emit({ type: "agent", version });
-    return { definition, ports, limits, historyDays, formatFeedback, clientTools, emit, signal };
+    return { definition, ports, limits, historyDays, formatFeedback, clientTools, emit, signal, drafts };
   }
 
   return {

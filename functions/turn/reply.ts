@@ -40,14 +40,16 @@ export async function replyTo(
   }));
   if (!contract) return { type: "reply", ...(await plainReply(ending, limits)), citations };
 
+  // With no formatter, the text is the answer itself, and the answer field is all that there is to fill.
+  const isBare = contract.answerField !== undefined && !ending.formatter;
   const options = {
     ...turn,
-    answer: ending.answer,
+    answer: isBare ? ending.text : ending.answer,
     limits,
     toolResults: ending.calls.map(toolResultOf),
     citations,
   };
-  const { feedback, ...checked } = await checkContract(contract, ending.text, options);
+  const { feedback, ...checked } = await checkContract(contract, isBare ? "{}" : ending.text, options);
   return { type: "reply", ...explained(checked, ending), citations };
 }
 
@@ -77,7 +79,12 @@ function explained(checked: CheckedReply<unknown>, { formatter, asksUser }: Answ
 
 function toolResultOf({ name, input, output }: FinishedCall): ToolResult {
   const parsed = tryParseJson(output);
-  return { tool: name, arguments: argumentsAsText(input), result: parsed === undefined ? output : parsed };
+  return {
+    tool: name,
+    arguments: argumentsAsText(input),
+    input,
+    result: parsed === undefined ? output : parsed,
+  };
 }
 
 /** Each kind of data source has its own member of `location`, holding a URI, a URL or an id. */

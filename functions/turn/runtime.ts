@@ -1,4 +1,5 @@
 import type { AgentInput } from "../protocol/agent-input";
+import type { Drafts } from "../protocol/drafts";
 import type { Ending } from "../protocol/ending";
 import type { Emit, OnEvent } from "../protocol/events";
 import type { OnTrace } from "../classic/trace-line";
@@ -24,6 +25,8 @@ export interface RunningTurn {
   answers?: readonly Answer[];
   /** Set when the turn can be cancelled under this name. */
   requestId?: string;
+  /** Set when the client asked for the reply as it is written. */
+  drafts?: Drafts;
   /** Unset when nobody asked for traces. */
   onTrace?: OnTrace;
 }

@@ -1,11 +1,13 @@
 import { randomUUID } from "node:crypto";
 import type { OnTrace } from "../classic/trace-line";
 import { unlessAborted } from "../protocol/abort";
+import { Drafts } from "../protocol/drafts";
 import { type AgentEvent, type EventOf, eventsOf, type OnEvent } from "../protocol/events";
 import { failureOf, InvalidRequest } from "../protocol/failure";
 import { type Timeline, TimelineBuilder } from "../protocol/timeline";
 import type { TurnEnd, TurnRequest } from "../protocol/turn";
 import { endingInput, idsOf, messageInput } from "./agent-input";
+import { draftRules } from "./draft-rules";
 import { replyTo } from "./reply";
 import { readRequest } from "./request";
 import type { RunningTurn, Runtime } from "./runtime";
@@ -52,8 +54,10 @@ export async function runTurn(
   const emit = eventsOf(id, (each) => listeners.forEach((listener) => listener?.(each)));
   const { seconds } = options.limits;
   const [limit, lastResort] = [timeLimit(seconds), timeLimit(seconds, WIND_UP_MS)];
+  const drafts = request.stream ? new Drafts(emit, draftRules(options.contract)) : undefined;
   const turn = {
     emit,
+    drafts,
     onTrace,
     signal: limit.signal,
     requestId: request.requestId,
@@ -75,6 +79,7 @@ export async function runTurn(
     error = cause;
     end ??= turnError(cause);
   }
+  if (end) drafts?.close(end);
   emit({ type: "end", failure: end?.type === "error" ? failureOf(error) : undefined });
   listeners.length = 0;
   for (const each of [limit, lastResort]) each.close();

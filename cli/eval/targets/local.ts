@@ -1,6 +1,7 @@
 import type { Definition } from "../../../bedrock/definition";
 import { COMPONENT_TYPES } from "../../../bedrock/resource-types";
 import { TimelineBuilder } from "../../../functions/protocol/timeline";
+import { answererOf, turnThroughPauses } from "../../../local/answering";
 import { AWS_TYPES, descendantsOf, ofType } from "../../../local/resource";
 import { definitionOf } from "../../../local/services/classic-definition";
 import type { LocalRun } from "../../local-run";
@@ -15,10 +16,19 @@ export function localTarget({ stack, agent, model, deployment }: LocalRun): Targ
   return {
     description: `agent ${agent.name} of stack ${stack.name}, run locally with ${model.isStandIn ? "the stand-in" : model.label}`,
     caveat: model.isStandIn ? STAND_IN : undefined,
-    async turn(request) {
+    async turn({ approve, ...request }) {
       const builder = new TimelineBuilder();
-      const end = await deployment.turn({ ...request, agent: agent.name }, { onEvent: builder.add });
+      const unanswered: string[] = [];
+      const answerer = answererOf(request, stack.setup.tools, ({ tool }) => {
+        if (approve !== undefined) return approve;
+        unanswered.push(`The call to ${tool} needs approval. Give the turn approve: true or approve: false.`);
+        return false;
+      });
+      const end = await turnThroughPauses(deployment, { ...request, agent: agent.name }, answerer, {
+        onEvent: builder.add,
+      });
       const { timeline } = builder;
+      if (unanswered.length > 0) return { outcome: "error", text: "", reasons: unanswered, timeline };
       if (end.type === "reply") {
         // Only an agent with no contract replies in text, which may be JSON all the same.
         const { reply, text } = typeof end.reply === "string" ? rawReply(end.reply) : end;

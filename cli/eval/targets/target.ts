@@ -32,7 +32,7 @@ export interface Target {
   /** Set when no language model answers, or may not: why the pass rate is no quality score. */
   caveat?: string;
   /** Rejects only with a CannotRunError, when no later turn would do better. */
-  turn(request: TurnRequest & { message: string }): Promise<Observed>;
+  turn(request: TurnRequest & { message: string; approve?: boolean }): Promise<Observed>;
   close(): Promise<void>;
 }
 

@@ -4,13 +4,14 @@ import { wasMalformed } from "../../../bedrock/stop-reasons";
 import { SCRATCHPAD } from "../../../bedrock/template";
 import type { AnswerPart, Step as Parsed } from "../../parser/callbacks";
 import { ranOutOfTokens } from "../../parser/output";
-import { enforce } from "../../protocol/ending";
+import { enforce, Halt, REFUSED } from "../../protocol/ending";
 import { configuredStage, enabledStage, type Turn } from "../context";
 import { guard } from "../guardrail";
-import { callModel } from "../model-call";
+import { callModel, usesBuiltInParser } from "../model-call";
 import { orchestrationValues } from "../prompt/question-values";
 import { historyFor, scratchpadOf } from "../prompt/scratchpad";
 import { finishedCalls, type Step } from "../state";
+import { AnswerStream } from "../streaming";
 import { rejectedStep, stepOfCalls } from "../tools/calls";
 import { Memory } from "./memory";
 
@@ -33,9 +34,16 @@ export async function decide(turn: Turn): Promise<undefined> {
   const isNew = state.isFirst && state.steps.length === 0;
   const memories = (turn.memories ??=
     (await Memory.of(turn, state.input)?.recall(state.conversation, isNew)) ?? []);
+  const stage =
+    enabledStage(turn, "ORCHESTRATION") ?? plainStage(disabled ? "$question$" : UNWRITTEN_TEMPLATE);
+  const mayBeFormatted = enabledStage(turn, "POST_PROCESSING") !== undefined;
+  const drafts = turn.drafts?.showsAnswer({ mayBeFormatted }) ? turn.drafts : undefined;
+  // A parser callback needs the whole output before it can say what the answer is.
+  const stream = drafts && usesBuiltInParser(stage) && !disabled ? new AnswerStream(turn, drafts) : undefined;
   const { id, response, parsed } = await callModel(turn, {
     key: "orchestration",
-    stage: enabledStage(turn, "ORCHESTRATION") ?? plainStage(disabled ? "$question$" : UNWRITTEN_TEMPLATE),
+    stage,
+    listen: stream?.listen,
     tools,
     prompt(squeezed) {
       const history = historyFor(turn.session.turns, tools, squeezed);
@@ -45,7 +53,7 @@ export async function decide(turn: Turn): Promise<undefined> {
         scratchpad: scratchpadOf(state.steps, squeezed),
       };
     },
-  });
+  }).finally(() => stream?.stop());
   await turn.cleared;
   turn.parents.step = id;
   if (parsed.rationale) emit({ type: "rationale", text: parsed.rationale }, id);
@@ -54,6 +62,7 @@ export async function decide(turn: Turn): Promise<undefined> {
     ? { text: textOf(response.output.message.content), asksUser: false }
     : moveOf(turn, parsed, response);
   if ("calls" in move) {
+    drafts?.withdraw();
     state.steps.push(move);
     if (move.problem !== undefined) emit({ type: "reprompt", message: move.problem }, id);
     state.next = move.problem === undefined ? "act" : "decide";
@@ -62,6 +71,7 @@ export async function decide(turn: Turn): Promise<undefined> {
   // Checked here as well as once formatted, because a fallback is made from this text.
   const text = await guard(turn, "answer", move.text);
   emit({ type: "answer", text, asksUser: move.asksUser }, id);
+  drafts?.show(text);
   state.answer = { text, asksUser: move.asksUser, parts: citedParts(turn, move, text) };
   state.next = "format";
   return undefined;
@@ -72,6 +82,8 @@ function moveOf(turn: Turn, parsed: Parsed, { output, stopReason }: ConverseResp
   const reject = (problem: string) => rejectedStep(turn, content, problem);
   if (wasMalformed(stopReason)) return reject("That output was malformed. Call a tool properly, or answer.");
   if (parsed.type === "reprompt") return reject(parsed.message);
+  if (parsed.type === "answer" && parsed.refused)
+    throw new Halt({ type: "refused", reason: REFUSED.declined });
   if (parsed.type === "answer") return { text: parsed.text, asksUser: false, parts: parsed.parts };
   if (parsed.type === "ask") return { text: parsed.question, asksUser: true };
   if (ranOutOfTokens({ stopReason }))

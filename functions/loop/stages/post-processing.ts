@@ -8,6 +8,7 @@ import { callModel } from "../model-call";
 import { shortened } from "../prompt/scratchpad";
 import { plain, toolResults } from "../prompt/values";
 import { callsWithResults, finishedCalls, type TurnState } from "../state";
+import { fieldsListener } from "../streaming";
 import { citationsOf } from "../tools/passages";
 import { Memory } from "./memory";
 
@@ -72,6 +73,7 @@ async function write(turn: Turn, stage: StageDefinition, answer: string, followU
       };
       return { values, followUp };
     },
+    listen: fieldsListener(turn, stage, answer),
     shown: (result) => ({ text: typeof result === "string" ? result : result.text }),
   });
   return {

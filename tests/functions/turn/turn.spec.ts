@@ -27,7 +27,9 @@ describe("a turn", () => {
       citations: [],
       counts: { Looked: 1 },
     });
-    assert.deepEqual(seen.toolResults, [{ tool: "find", arguments: { id: "7" }, result: { order: "7" } }]);
+    assert.deepEqual(seen.toolResults, [
+      { tool: "find", arguments: { id: "7" }, input: { id: 7 }, result: { order: "7" } },
+    ]);
     assert.equal(seen.caller.id, "ann");
   });
 
@@ -164,6 +166,12 @@ describe("a turn", () => {
     [
       "PRE_PROCESSING refused the message",
       ["<category>B</category>"],
+      "Hi",
+      "Sorry, I can't help with that.",
+    ],
+    [
+      "the model declined the request",
+      ["<category>D</category>", calls(["outOfDomain", { reason: "No" }])],
       "Hi",
       "Sorry, I can't help with that.",
     ],

@@ -1,0 +1,24 @@
+import { createInterface } from "node:readline/promises";
+import type { PausedCall } from "../../functions/protocol/turn";
+import { CannotRunError } from "../../local/errors";
+import { printable, printableJson } from "../report/terminal";
+
+/** Answers as the flags say, or else asks the person at the terminal. Anything but a yes denies. */
+export async function approvalOf(
+  call: PausedCall,
+  flags: { approve?: boolean; deny?: boolean },
+): Promise<boolean> {
+  if (flags.approve ?? flags.deny) return flags.approve === true;
+  if (!process.stdin.isTTY) {
+    throw new CannotRunError(
+      `The call to ${call.tool} needs approval, and there is no terminal to ask on. Add --approve or --deny.`,
+    );
+  }
+  console.error(`\n${printable(call.tool)} needs your approval:\n${printableJson(call.arguments)}`);
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  terminal.on("SIGINT", () => process.kill(process.pid, "SIGINT"));
+  const closed = new Promise<string>((resolve) => terminal.once("close", () => resolve("")));
+  const answer = await Promise.race([terminal.question("Run it? [y/N] ").catch(() => ""), closed]);
+  terminal.close();
+  return /^\s*y(es)?\s*$/i.test(answer);
+}
