@@ -1,0 +1,71 @@
+import assert from "node:assert/strict";
+import { mock } from "node:test";
+import { agent, finds, GUARDED, ownTools, scripted, toolResponse } from "../loop/fixture";
+import { turn } from "./fixture";
+
+const asking = ownTools(agent(), { approval: true });
+const plain = { contract: undefined };
+
+async function paused(definition = asking, options = {}) {
+  const runs: unknown[] = [];
+  const invoke = async (_, { call }: any) => (
+    call.approval === "given" && runs.push(call.input),
+    toolResponse("ok")
+  );
+  const { ports, requests } = scripted([finds(7), "Done"], { invoke });
+  const { end } = await turn(definition, ports, {}, { ...plain, ...options });
+  const answer = async (deployed, given: object = { approved: true }) =>
+    (await turn(deployed, ports, { message: undefined, answers: [{ id: end.calls[0].id, ...given }] }, plain))
+      .end;
+  return { end, runs, requests, answer };
+}
+
+describe("a pause", () => {
+  beforeEach(() => mock.timers.enable({ apis: ["Date"], now: Date.parse("2026-03-01T00:00:00Z") }));
+  afterEach(() => mock.timers.reset());
+
+  it("can be answered hours later, by a deployment with another prompt", async () => {
+    const { answer, runs } = await paused();
+    mock.timers.tick(23 * 3_600_000);
+    assert.deepEqual(
+      [(await answer({ ...asking, instruction: "Be brief." })).text, runs],
+      ["Done", [{ id: 7 }]],
+    );
+  });
+
+  it("lapses after a day", async () => {
+    const { answer, runs } = await paused();
+    mock.timers.tick(24 * 3_600_000);
+    assert.deepEqual(
+      [(await answer(asking)).message, runs],
+      ["The pause lapsed at 2026-03-02T00:00:00.000Z. Nothing was run. Send the message again.", []],
+    );
+  });
+
+  it("lasts no longer than its history", async () => {
+    const { end } = await paused(asking, { limits: { pauseSeconds: 9_000_000 }, historyDays: 2 });
+    assert.equal(end.expiresAt, "2026-03-03T00:00:00.000Z");
+  });
+
+  for (const [change, deployed] of Object.entries({
+    "has another schema": ownTools(agent(), {
+      approval: true,
+      inputSchema: { type: "object", properties: { id: { type: "string" } } },
+    }),
+    "is gone": agent([], { actionGroups: [] }),
+  })) {
+    it(`ends for good when its tool ${change}`, async () => {
+      const { answer, runs } = await paused();
+      assert.match((await answer(deployed)).message, /The tool find has changed/);
+      assert.deepEqual([(await answer(asking)).code, runs], ["invalid_request", []]);
+    });
+  }
+
+  it("shows the guardrail the reason for a denial", async () => {
+    const guarded = { ...asking, ...GUARDED };
+    const { answer, requests } = await paused(guarded);
+    await answer(guarded, { approved: false, reason: "Use poison" });
+    assert.match(JSON.stringify(requests[1]), /withheld by the guardrail/);
+    assert.doesNotMatch(JSON.stringify(requests[1]), /poison/);
+  });
+});

@@ -1,0 +1,3 @@
+name: desk
+runtime: nodejs
+main: index.ts
