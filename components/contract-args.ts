@@ -3,8 +3,8 @@ import type { Contract } from "../functions/contract/contract";
 import type { Callback } from "./bundle/from-module";
 import type { SchemaFunction } from "./bundle/schema";
 
-/** The names of a reply's string fields. Any name, where the reply's type is not known. */
-type StringField<Reply> = unknown extends Reply
+/** The names of a reply's string fields. Any name while the reply's type is unknown, or still the default, `string`. */
+type StringField<Reply> = string extends Reply
   ? string
   : { [Key in keyof Reply & string]: string extends Reply[Key] ? Key : never }[keyof Reply & string];
 

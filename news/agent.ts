@@ -1,12 +1,9 @@
-import { join } from "node:path";
 import { plainReply, replySchema, type NewsReply } from "./reply";
 import { dropInventedUrls } from "./review";
 import { fromModule, tool, type StagedAgentArgs } from "bedrock-stages";
 import type { NewsConfig } from "./config";
 import { DECIDING, FORMATTING, INSTRUCTION, SORTING } from "./prompts";
 import { SEARCH_SECONDS } from "./search/source";
-
-const SEARCH_MODULE = join(__dirname, "search/search.ts");
 
 /** A research assistant with one tool, whose every reply has one shape. */
 export function newsAgent(config: NewsConfig): StagedAgentArgs<NewsReply> {
@@ -46,6 +43,6 @@ function searchTool({ newsSource, newsApiKey }: NewsConfig) {
     secrets: usesKey ? { apiKey: newsApiKey } : undefined,
     // Above the search's own limit, so that a slow source is "unavailable" and not a failed tool.
     timeoutSeconds: SEARCH_SECONDS + 3,
-    handler: fromModule(SEARCH_MODULE, usesKey ? "searchNewsApi" : "searchGdelt"),
+    handler: fromModule(() => import("./search/search"), usesKey ? "searchNewsApi" : "searchGdelt"),
   });
 }

@@ -1,8 +1,9 @@
 import { join, relative } from "node:path";
 import * as esbuild from "esbuild";
 import { DefinitionError } from "../errors";
+import { PACKAGE_ROOT } from "../package-root";
 import { CALLBACK_PREFIX, Entry, ZOD } from "./entry";
-import { ownModule, PACKAGE_ROOT } from "./from-module";
+import { ownModule } from "./from-module";
 
 export interface HandlerSource {
   /** Names the function in error messages, such as `Tool "findOrder"`. */

@@ -46,7 +46,7 @@ export class Entry {
     return { identifier: this.importOf(new ModuleExport(module, "handler")), text };
   }
 
-  private importOf({ module, exportName }: ModuleExport): string {
+  private importOf({ module, exportName }: ModuleExport<unknown>): string {
     const identifier = `import${this.imports.length}`;
     this.imports.push(
       `import { ${JSON.stringify(exportName)} as ${identifier} } from ${JSON.stringify(module)};`,

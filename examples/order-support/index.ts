@@ -26,7 +26,7 @@ const agent = new StagedAgent("support", {
       environment: { TABLE: orders.name },
       secrets: { carrierKey: { arn: config.require("carrierKeyArn") } },
       permissions: [{ actions: ["dynamodb:GetItem"], resources: [orders.arn] }],
-      handler: fromModule("./orders", "findOrder"),
+      handler: fromModule(() => import("./orders"), "findOrder"),
     }),
   },
   stages: {
