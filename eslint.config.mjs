@@ -92,7 +92,7 @@ export default defineConfig(
   { files: ["**/*.cjs"], rules: { "@typescript-eslint/no-require-imports": "off" } },
   restrict("policies/rules/**", [...directions("policies"), noPulumi, noNews]),
   {
-    files: ["tests/**", "examples/**", "**/*.mjs", "**/*.cjs"],
+    files: ["tests/**", "examples/**", "starter/**", "**/*.mjs", "**/*.cjs"],
     extends: [tseslint.configs.disableTypeChecked],
     rules: {
       "no-undef": "off",

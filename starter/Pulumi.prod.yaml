@@ -1,0 +1,5 @@
+config:
+  aws:region: us-east-1
+  starter:model: us.amazon.nova-lite-v1:0
+  starter:screening: true
+  starter:monitoring: true
