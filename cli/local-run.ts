@@ -42,7 +42,8 @@ export async function prepareLocalRun(
   settings: LocalRunSettings,
 ): Promise<PreparedRun> {
   const { directory, config, ...hooks } = settings;
-  const stack = await withPatience(evaluateStack({ directory, config, stack: options.stack }));
+  const { stack: name, timeLimit } = options;
+  const stack = await withPatience(evaluateStack({ directory, config, stack: name, timeLimit }));
   const findings = findingsOf(stack, options.policyConfig);
   if (findings.some(({ severity }) => severity === "error")) throw new StackRefusedError(findings);
   const agent = chooseAgent(agentsOf(stack.resources), options.agent);

@@ -7,7 +7,11 @@ export interface LocalRunOptions {
   agent?: string;
   liveTools?: boolean;
   policyConfig?: string;
+  timeLimit?: number;
 }
+
+/** As for `limits.seconds`: the functions around a turn keep Lambda's own limit. */
+const MAX_TIME_LIMIT = 890;
 
 /** The options of every command that runs a stack on this machine. */
 export function withLocalRunOptions(command: Command): Command {
@@ -16,7 +20,13 @@ export function withLocalRunOptions(command: Command): Command {
     .option("--model <model>", "stand-in, bedrock, bedrock:ID, ollama:NAME or openai:NAME", "stand-in")
     .option("--agent <name>", "which agent, when the stack has several")
     .option("--live-tools", "let tools reach the network, with your AWS credentials")
+    .option("--time-limit <seconds>", "how long a turn may take on this machine, for a slow model", seconds)
     .option("--policy-config <file>", "rule levels and options, as for pulumi --policy-pack-config");
+}
+
+function seconds(text: string): number {
+  if (/^[1-9]\d*$/.test(text) && Number(text) <= MAX_TIME_LIMIT) return Number(text);
+  throw new InvalidArgumentError(`Give a whole number of seconds, from 1 to ${MAX_TIME_LIMIT}.`);
 }
 
 export interface CallerOptions {

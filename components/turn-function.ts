@@ -6,6 +6,7 @@ import type { TurnOptions } from "../functions/turn/settings";
 import { bundleHandler } from "./bundle/bundle";
 import { type BundledContract, bundledContract } from "./contract";
 import { createLambda, type LambdaArgs } from "./lambda";
+import { localTimeLimit } from "./local-time-limit";
 import type { TurnArgs } from "./staged-agent-args";
 import type { PlannedClientTool } from "./tools/client-tool";
 
@@ -17,7 +18,8 @@ export type TurnCode = Omit<TurnOptions, "contract" | "attributes" | "clientTool
 };
 
 export function turnCode(label: string, agentName: string, args: TurnArgs<unknown>): TurnCode {
-  const given = Object.entries(args.limits ?? {}).filter(
+  const seconds = localTimeLimit() ?? args.limits?.seconds;
+  const given = Object.entries({ ...args.limits, seconds }).filter(
     ([, limit]: [string, unknown]) => limit !== undefined,
   );
   return {

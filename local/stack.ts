@@ -16,6 +16,8 @@ export interface StackOptions {
   config?: Record<string, unknown>;
   /** Replaces parts of `bedrock-stages.local.ts`, key by key. */
   setup?: LocalSetup;
+  /** The seconds that a turn may take, in place of `limits.seconds`: for a slow local model. */
+  timeLimit?: number;
 }
 
 /** What a Pulumi program registers for one stack. */
@@ -42,7 +44,8 @@ export async function evaluateStack(options: StackOptions = {}): Promise<Stack> 
   const setup = { ...(await loadSetup(directory)), ...options.setup };
   const config = resolveConfig(project, options.config, setup.secrets);
   const region = config.values["aws:region"] ?? DEFAULT_REGION;
-  const { resources, outputs, notes } = await runProgram({ project, stack: name, region, config }, setup);
+  const program = { project, stack: name, region, config, timeLimit: options.timeLimit };
+  const { resources, outputs, notes } = await runProgram(program, setup);
   return {
     directory,
     workingDirectory: project.workingDirectory,

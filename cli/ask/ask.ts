@@ -64,5 +64,7 @@ async function oneTurn(
   const end = await turnThroughPauses(deployment, request, answerer, view);
   if (end.type === "reply") return end;
   const cause = end.type === "error" ? (end.detail ?? end.message) : "the conversation ended";
-  throw new CannotRunError(`The turn gave no reply: ${cause}`);
+  const isLate = end.type === "error" && end.code === "timeout";
+  const fix = isLate ? "\nFor a slow model, give it longer with --time-limit SECONDS." : "";
+  throw new CannotRunError(`The turn gave no reply: ${cause}${fix}`);
 }

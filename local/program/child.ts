@@ -2,6 +2,7 @@
 import { Module } from "node:module";
 import * as pulumi from "@pulumi/pulumi";
 import * as debuggable from "@pulumi/pulumi/runtime/debuggable";
+import { setLocalTimeLimit } from "../../components/local-time-limit";
 import { failureText } from "./failure-text";
 import type { FromProgram, LookupAnswer, ProgramArguments } from "./messages";
 import { mockEngine } from "./mock-engine";
@@ -59,6 +60,7 @@ function fail(error: unknown): void {
 
 async function main(): Promise<void> {
   const args = JSON.parse(process.argv[2] ?? "") as ProgramArguments;
+  setLocalTimeLimit(args.timeLimit);
   const registered = await mockEngine(args, lookUp, fail);
   let returned = false;
   // As under Pulumi, the program is over when it has nothing left to wait for.

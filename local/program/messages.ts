@@ -6,6 +6,7 @@ export interface ProgramArguments {
   stack: string;
   region: string;
   entry: string;
+  timeLimit?: number;
 }
 
 export interface Registered {

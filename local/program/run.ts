@@ -20,14 +20,15 @@ interface Program {
   stack: string;
   region: string;
   config: Config;
+  timeLimit?: number;
 }
 
 /** Runs the program in a child process, and answers its provider lookups. */
 export async function runProgram(program: Program, setup: LocalSetup): Promise<Registered> {
-  const { project, stack, region } = program;
+  const { project, stack, region, timeLimit } = program;
   requirePulumi(project.workingDirectory);
   const lookups = { ...builtInLookups(region), ...setup.lookups };
-  const args: ProgramArguments = { project: project.name, stack, region, entry: project.entry };
+  const args: ProgramArguments = { project: project.name, stack, region, entry: project.entry, timeLimit };
   const child = fork(await childScript(require.resolve("./child")), [JSON.stringify(args)], {
     cwd: project.workingDirectory,
     env: environmentOf(program),

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
 import { bedrockStages } from "../../support/command";
 import { startPeer } from "../../support/peer";
 import { COMPONENTS, projectWith } from "../../support/project";
@@ -11,6 +12,7 @@ new StagedAgent("desk", {
   model: "us.amazon.nova-lite-v1:0",
   instruction: "You tell callers who they are, and nothing else at all.",
   guardrail: {},
+  limits: new pulumi.Config().getObject("limits"),
   tools: { whoIs: tool({ description: "Name the caller", handler: (_, { caller, attributes }) => ({ caller, attributes }) }) },
   stages: { postProcessing: { inference: { stopSequences: new pulumi.Config().getObject("stops") } } },
 });`;
@@ -19,6 +21,7 @@ describe("bedrock-stages ask", () => {
   const cwd = projectWith({
     "index.ts": PROGRAM,
     "Pulumi.dev.yaml": "",
+    "Pulumi.hasty.yaml": "config:\n  limits: { seconds: 1 }\n",
     "Pulumi.bad.yaml": 'config:\n  stops: ["}"]\n',
   });
   const ask = (args: string[], env?: NodeJS.ProcessEnv) => bedrockStages(["ask", ...args], { cwd, env });
@@ -70,6 +73,16 @@ describe("bedrock-stages ask", () => {
     assert.deepEqual([status, peer.received.length], [2, 1]);
     assert.match(output, /error: The model tiny at .* HTTP 404: model 'tiny' not found/);
     assert.doesNotMatch(output, /Reply|stand-in|\n\s+at /);
+  });
+
+  it("waits for a slow model past the deployed limit only with --time-limit", async () => {
+    const answer = { message: { content: "<final_response>Hello</final_response>" }, finish_reason: "stop" };
+    const peer = await startPeer(() => sleep(1100, Response.json({ choices: [answer] })));
+    const slowly = (...flags: string[]) =>
+      ask(["Hi", "--stack", "hasty", "--model", "ollama:slow", ...flags], { OLLAMA_HOST: peer.endpoint });
+    const [cut, patient] = await Promise.all([slowly(), slowly("--time-limit", "600")]).finally(peer.close);
+    assert.match(cut.output, /time limit of 1 seconds[^]*--time-limit SECONDS/);
+    assert.match(patient.output, /Reply +valid\nHello/);
   });
 
   it("exits 2 on a wrong option", async () => {
