@@ -18,7 +18,8 @@ interface AccessArgs {
 /** Lets the role that runs the stages reach their models, guardrail, knowledge bases and functions. */
 export function grantAgentAccess(name: string, args: AccessArgs, parent: pulumi.Resource): pulumi.Resource[] {
   const { plan, runtime, role } = args;
-  const models = new Set([plan.args.model, ...plan.stages.flatMap((stage) => stage.foundationModel ?? [])]);
+  const stages = plan.stages.flatMap((stage) => [stage, ...(stage.fallbacks ?? [])]);
+  const models = new Set([plan.args.model, ...stages.flatMap((stage) => stage.foundationModel ?? [])]);
   // One policy for each model, kept when the model changes: an older version still calls it.
   const policies = [...models].map((model) => {
     const policyName = `model-${fingerprint([plan.agentName, model], 12)}`;
