@@ -39,8 +39,15 @@ export function releaseOfAlias(account: Account, { type, id, props }: Held): Rel
 }
 
 function classicRelease(agent: Props): Release {
+  const tools = agent.actionGroups
+    .filter((group) => group.actionGroupExecutor?.lambda)
+    .map(({ actionGroupName, actionGroupExecutor, functionSchema, apiSchema }) => [
+      actionGroupName,
+      { arn: actionGroupExecutor.lambda, schema: JSON.stringify(functionSchema ?? apiSchema) },
+    ]);
   return {
-    ...partsOf(agent, agent.promptOverrideConfigurations?.[0]),
+    ...stagesOf(agent, agent.promptOverrideConfigurations?.[0]),
+    tools: Object.fromEntries(tools),
     version: agent.agentVersion,
     roleArn: agent.agentResourceRoleArn,
     agentArn: agent.agentArn,
@@ -50,30 +57,30 @@ function classicRelease(agent: Props): Release {
 
 function converseRelease(turn: Held): Release {
   const definition = JSON.parse(filesOf(turn)[DEFINITION_FILE]!);
+  const tools = definition.tools
+    .filter(({ functionArn }) => functionArn)
+    .map(({ route, functionArn, description, inputSchema }) => [
+      route.group,
+      { arn: functionArn, schema: JSON.stringify({ description, inputSchema }) },
+    ]);
   return {
-    ...partsOf(definition, definition.promptOverrideConfiguration),
+    ...stagesOf(definition, definition.promptOverrideConfiguration),
+    tools: Object.fromEntries(tools),
     version: turn.props.publish ? turn.props.version : "DRAFT",
     roleArn: turn.props.role,
     guardrail: definition.guardrailConfiguration,
   };
 }
 
-function partsOf({ foundationModel, actionGroups }: Props, overrides: Props = {}) {
+function stagesOf({ foundationModel }: Props, overrides: Props = {}) {
   const templates = (overrides.promptConfigurations ?? []).map((each) => [
     each.promptType,
     each.basePromptTemplate,
   ]);
-  const tools = actionGroups
-    .filter((group) => group.actionGroupExecutor)
-    .map(({ actionGroupName, actionGroupExecutor, functionSchema, apiSchema }) => [
-      actionGroupName,
-      { arn: actionGroupExecutor.lambda, schema: JSON.stringify(functionSchema ?? apiSchema) },
-    ]);
   return {
     model: foundationModel,
     parserArn: overrides.overrideLambda,
     templates: Object.fromEntries(templates),
-    tools: Object.fromEntries(tools),
   };
 }
 

@@ -24,3 +24,12 @@ export function assertKept(today: unknown, released: unknown): void {
   assert.notEqual(released, undefined, "Nothing was recorded for this. Run tests/released/remake.ts.");
   assert.deepEqual(withoutAdditions(today, released), released);
 }
+
+/** Passes if names were added, and fails if one was lost. */
+export function assertNoneLost(today: string[], released: string[]): void {
+  assert.ok(released.length > 0);
+  assert.deepEqual(
+    released.filter((name) => !today.includes(name)),
+    [],
+  );
+}

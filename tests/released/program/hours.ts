@@ -1,0 +1,1 @@
+export const openingHours = () => "9 to 5";
