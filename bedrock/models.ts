@@ -17,10 +17,16 @@ export function baseModelId(model: string): string {
   return withoutArn(model).replace(PROFILE_PREFIX, "");
 }
 
-export function modelTraits(model: string): ModelTraits {
+/** Each request asks several times, and an agent has few models. */
+const knownTraits = new Map<string, ModelTraits>();
+
+export function modelTraits(model: string): Readonly<ModelTraits> {
+  const known = knownTraits.get(model);
+  if (known) return known;
   const id = baseModelId(model).toLowerCase();
   const traits = { ...UNKNOWN_MODEL };
   for (const { ids, source, ...row } of MODEL_TABLE) if (ids.test(id)) Object.assign(traits, row);
+  knownTraits.set(model, traits);
   return traits;
 }
 

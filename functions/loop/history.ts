@@ -51,11 +51,13 @@ export async function readSession(
     if (session.conversation === undefined) Object.assign(session, { conversation, attributes });
     if (conversation !== session.conversation) break;
     if (state && session.unfinished.length === session.turns.length) session.unfinished.push(state);
+    if (session.turns.length >= limits.historyTurns) break;
+    let kept = sized(turn);
     // A turn too large to keep whole still has a question and an answer worth keeping.
-    const kept = [turn, { ...turn, steps: [] }].find((form) => sizeOf(form) <= room);
-    if (!kept || session.turns.length >= limits.historyTurns) break;
-    room -= sizeOf(kept);
-    session.turns.push(kept);
+    if (kept.bytes > room) kept = sized({ ...turn, steps: [] });
+    if (kept.bytes > room) break;
+    room -= kept.bytes;
+    session.turns.push(kept.turn);
   }
   session.turns.reverse();
   return session;
@@ -75,6 +77,6 @@ export function sessionList(sessionId: string): string {
   return `session#${sessionId}`;
 }
 
-function sizeOf(turn: PastTurn): number {
-  return Buffer.byteLength(JSON.stringify(turn));
+function sized(turn: PastTurn) {
+  return { turn, bytes: Buffer.byteLength(JSON.stringify(turn)) };
 }
