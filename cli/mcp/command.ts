@@ -10,7 +10,7 @@ export function register(program: Command): void {
     .option("--stack <name>", "the Pulumi stack", "dev")
     .option("--check", "write nothing, and exit with 1 if anything changed")
     .option("--keep-unused", "keep pins that this stack does not use, for other stacks")
-    .option("--local", "ask the stand-ins in bedrock-stages.local.ts, and not the real servers")
+    .option("--local", "ask only what a local run reaches: the stand-ins in bedrock-stages.local.ts")
     .action(async (options: PinOptions) => {
       const { pin } = await import("./pin");
       await pin(options);

@@ -1,12 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
 import { offeredSchema } from "../../components/mcp/offered-schema";
 import { pinProblem, type Pins } from "../../components/mcp/pin-file";
+import { parameterDefinitions } from "../../components/tools/parameters";
 import { argumentCheck } from "../../functions/mcp/argument-check";
 import { credentialsIn } from "../../functions/mcp/credentials";
 import { type PinnedTool, pinOf } from "../../functions/mcp/pinned-tool";
 import { type McpServer, withSession } from "../../functions/mcp/session";
 import { CannotRunError, messageOf } from "../../local/errors";
-import type { RegisteredServer } from "../../local/mcp-servers";
+import { loopbackMcpServices, type RegisteredServer } from "../../local/mcp-servers";
 import { entryOf, SETUP_FILE } from "../../local/setup";
 import type { Stack } from "../../local/stack";
 import { oneLine } from "../report/terminal";
@@ -46,9 +47,9 @@ export async function livePins(stack: Stack, servers: readonly RegisteredServer[
   return { pins, missing };
 }
 
-function standIn({ setup }: Stack, url: string): McpServer["fetch"] {
+function standIn({ setup, resources }: Stack, url: string): McpServer["fetch"] {
   const { origin } = new URL(url);
-  const service = entryOf(setup.services, origin);
+  const service = entryOf({ ...loopbackMcpServices(resources), ...setup.services }, origin);
   if (!service) throw new CannotRunError(`--local needs ${origin} among the services in ${SETUP_FILE}.`);
   return async (request) => service(request);
 }
@@ -86,7 +87,7 @@ function problemOf(
     return "another agent has a different server under the same name. Rename one in `mcp`";
   try {
     argumentCheck(tool);
-    offeredSchema(tool.inputSchema);
+    parameterDefinitions(offeredSchema(tool.inputSchema));
     return undefined;
   } catch (error) {
     return `its schema cannot be applied (${messageOf(error)}). Take it off \`tools\``;

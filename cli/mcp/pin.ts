@@ -31,7 +31,7 @@ export async function pin(options: PinOptions): Promise<void> {
   process.exitCode = status;
 }
 
-/** The file is written whole or not at all. */
+/** Nothing is written unless every tool could be pinned. */
 export async function pinStack(stack: Stack, options: Omit<PinOptions, "stack">) {
   const servers = mcpServersOf(stack.resources);
   if (servers.length === 0)

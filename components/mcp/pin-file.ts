@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
@@ -55,7 +56,9 @@ export function readPins(folder: string): Pins | undefined {
   try {
     if (statSync(file).size > MAX_MEGABYTES * 2 ** 20)
       throw new Error(`it is over the limit of ${MAX_MEGABYTES} MB`);
-    const text = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
+    const bytes = readFileSync(file);
+    if (!isUtf8(bytes)) throw new Error("it is not saved as UTF-8");
+    const text = new TextDecoder().decode(bytes);
     return new Map(Object.entries(pinFile.parse(JSON.parse(text)).servers));
   } catch (error) {
     const cause = error instanceof z.ZodError ? issueText(error) : (error as Error).message;

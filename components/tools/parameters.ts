@@ -67,10 +67,18 @@ function describeNested(schema: Schema, root: Schema): Omit<ParameterDefinition,
 }
 
 /** Such as `[{"sku": string, "count"?: integer}]`. */
-function shapeOf(given: unknown, root: Schema, described: boolean, within: unknown[] = []): string {
+function shapeOf(
+  given: unknown,
+  root: Schema,
+  described: boolean,
+  within: unknown[] = [],
+  room = { parts: MAX_DESCRIPTION },
+): string {
+  // Definitions that refer to one another unfold without bound, and a shape this long is over the limit anyway.
+  if (room.parts-- < 0) return "more";
   const reference = isRecord(given) ? given.$ref : undefined;
   if (reference === "#" || (reference && within.includes(reference))) return "the same shape again";
-  const inner = (each: unknown) => shapeOf(each, root, described, [...within, reference]);
+  const inner = (each: unknown) => shapeOf(each, root, described, [...within, reference], room);
   const schema = simplified(given, root);
   const values = schema.const === undefined ? schema.enum : [schema.const];
   if (values) return values.map((value) => JSON.stringify(value)).join(" | ");

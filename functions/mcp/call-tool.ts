@@ -8,6 +8,7 @@ import { type McpServer, withSession } from "./session";
 
 /** Where in a call's `_meta` a server finds the key. */
 const IDEMPOTENCY_KEY = "bedrock-stages/idempotencyKey";
+const NOT_CALLED = "The tool was not called, so nothing was done. Tell the user that it is unavailable.";
 
 /** Calls a tool at most once, and only while the server describes it as it was pinned. */
 export async function callTool(
@@ -17,6 +18,7 @@ export async function callTool(
   { signal, idempotencyKey }: Pick<ToolContext, "signal" | "idempotencyKey">,
 ): Promise<string> {
   const { name } = pinned;
+  let isSent = false;
   const result = await withSession(server, signal, async (client, options) => {
     const live = (await client.listTools(undefined, options)).tools.find((tool) => tool.name === name);
     if (!live || !isDeepStrictEqual(pinOf(live), pinned)) {
@@ -28,7 +30,11 @@ export async function callTool(
     // Given the definition, the client never looks it up again to resend the call.
     const toolDefinition = { name, inputSchema: live.inputSchema };
     const call = { name, arguments: args, _meta: { [IDEMPOTENCY_KEY]: idempotencyKey } };
+    isSent = true;
     return client.callTool(call, { ...options, toolDefinition });
+  }).catch((cause: unknown) => {
+    // Once the call has left, nobody knows whether the server acted.
+    throw isSent || signal.aborted ? cause : new ReportedError(NOT_CALLED, { cause });
   });
   const text = hidden(resultText(result), credentialsIn(server.headers));
   if (result.isError) throw new ReportedError(text);

@@ -79,6 +79,7 @@ async function handle(
     };
   } catch (error) {
     if (!(error instanceof ReportedError)) throw error;
+    if (error.cause) logFailure(call.tool, error.cause, privateTexts);
     return { status: "error", output: JSON.stringify({ error: error.message }) };
   }
 }
