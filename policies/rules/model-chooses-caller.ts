@@ -15,14 +15,19 @@ export const modelChoosesCaller: Rule = {
   description: "No parameter says whose data a tool touches.",
   options: { allow: "Parameters that may name a person, each as TOOL.PATH." },
   *check({ agent: { toolFunction }, options: { allow = [] } }) {
-    for (const [index, { name, inputSchema }] of (toolFunction?.tools ?? []).entries()) {
+    for (const [index, { name, inputSchema, readOnly }] of (toolFunction?.tools ?? []).entries()) {
+      // Only an MCP tool has `readOnly`, and its parameters are the server's to choose.
+      const remedy =
+        readOnly === undefined
+          ? "Remove the parameter and use the handler's `context.caller`"
+          : "Call the server from a `tool` that sets the parameter from `context.caller`";
       const identities = leafParameters(inputSchema).filter(namesSomeone);
       for (const parameter of new Set(identities.map(({ path }) => [name, ...path].join(".")))) {
         if (allow.includes(parameter)) continue;
         yield {
           at: ["tools", index, "inputSchema"],
           problem: `the model fills in ${parameter}, so a user can talk it into naming someone else.`,
-          fix: "Remove the parameter and use the handler's `context.caller`, or list it in this rule's `allow` option.",
+          fix: `${remedy}, or list it in this rule's \`allow\` option.`,
         };
       }
     }
