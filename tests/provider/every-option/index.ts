@@ -43,6 +43,14 @@ const agent = new StagedAgent("new", {
     }),
     openingHours: tool({ description: "Tell the opening hours", handler: () => "9 to 5" }),
   },
+  mcp: {
+    archive: {
+      url: "https://archive.example.com/mcp",
+      tools: ["scans.search", "scans.order"],
+      approval: { "scans.order": true },
+      headers: { Authorization: "Bearer not-a-real-token" },
+    },
+  },
 });
 new ChatApi("new", {
   agent,
