@@ -49,8 +49,9 @@ export async function askModel(turn: Asker, ask: ModelAsk): Promise<ModelAnswer>
   const [stage = own, next] = choices.filter(
     ({ foundationModel }) => !state.modelsDown?.includes(foundationModel),
   );
+  const fallbackFor = stage === own ? undefined : own.foundationModel;
   try {
-    return await attempt(turn, { ...ask, stage }, stage.foundationModel);
+    return await attempt(turn, { ...ask, stage }, { model: stage.foundationModel, fallbackFor });
   } catch (error) {
     for (const signal of [turn.signal, turn.unwanted]) signal?.throwIfAborted();
     if (next && isOutage(error)) (state.modelsDown ??= []).push(stage.foundationModel);
@@ -64,7 +65,7 @@ export async function askModel(turn: Asker, ask: ModelAsk): Promise<ModelAnswer>
 async function attempt(
   turn: Asker,
   { stage, prompt, tools = [], listen }: ModelAsk,
-  model: string,
+  { model, fallbackFor }: { model: string; fallbackFor?: string },
 ): Promise<ModelAnswer> {
   const { emit } = turn;
   const signal = AbortSignal.any([turn.signal ?? [], turn.unwanted ?? []].flat());
@@ -84,7 +85,7 @@ async function attempt(
   const parent = (turn.parents[stage.promptType] ??= emit({ type: "stage", stage: stage.promptType }));
   const settings = acceptedBy(model, stage.inferenceConfiguration);
   const id = emit(
-    { type: "modelCall", stage: stage.promptType, model, prompt: promptText(request), settings },
+    { type: "modelCall", stage: stage.promptType, model, fallbackFor, prompt: promptText(request), settings },
     parent,
   );
   const started = Date.now();

@@ -41,7 +41,15 @@ export type Happening =
   | { type: "end"; failure?: Failure }
   | Draft
   // A stage.
-  | { type: "modelCall"; stage: Stage; model?: string; prompt: string; settings?: InferenceConfiguration }
+  | {
+      type: "modelCall";
+      stage: Stage;
+      model?: string;
+      /** The stage's own model, when this one has taken over from it. */
+      fallbackFor?: string;
+      prompt: string;
+      settings?: InferenceConfiguration;
+    }
   // A model call. `parsed` is what a stage other than ORCHESTRATION made of the output.
   | {
       type: "modelResult";

@@ -16,8 +16,12 @@ describe("fallback models", () => {
       "Sent",
       "Done",
     ]);
-    const { text, timeline } = await ask(definition, ports);
+    const { text, timeline, events } = await ask(definition, ports);
     assert.deepEqual([text, toolEvents.length], ["Done", 1]);
+    assert.deepEqual(
+      events.filter(({ type }) => type === "modelCall").map(({ fallbackFor }) => fallbackFor),
+      [undefined, undefined, definition.foundationModel, definition.foundationModel],
+    );
     assert.deepEqual(
       requests.map(
         ({ modelId, inferenceConfig }) => `${modelId.split("-")[1]} ${inferenceConfig.temperature}`,
