@@ -26,15 +26,15 @@ export function textView(): View {
   const { steps } = builder.timeline;
   const draft = new DraftLine();
   let shown = 0;
-  let estimatedTokens = false;
+  let isStandIn = false;
   const showUpTo = (count: number) => {
     if (count > shown) draft.endLine();
-    for (const step of steps.slice(shown, count)) console.log(stepText(step, { estimatedTokens }));
+    for (const step of steps.slice(shown, count)) console.log(stepText(step, { isStandIn }));
     shown = count;
   };
   return {
     start(run, question) {
-      estimatedTokens = run.model.isStandIn;
+      isStandIn = run.model.isStandIn;
       console.log(`${runText(run)}\n\n${row("Question", oneLine(question, 200))}\n`);
     },
     onEvent(event) {

@@ -9,22 +9,23 @@ const NAME_WIDTH = 36;
 const OUTCOME_COLOURS = { valid: "green", mended: "yellow", refused: "yellow", fallback: "red" } as const;
 
 /** A step's name, time and tokens, then what came of it. */
-export function stepText(step: Step, { estimatedTokens }: { estimatedTokens: boolean }): string {
+export function stepText(step: Step, { isStandIn }: { isStandIn: boolean }): string {
   const isModel = step.kind === "model";
   const name = isModel ? step.stage : `${step.kind === "tool" ? "tool" : "knowledge base"} ${step.name}`;
   const tokens = isModel
-    ? `   ${estimatedTokens ? "about " : ""}${step.inputTokens} tokens in, ${step.outputTokens} out`
+    ? `   ${isStandIn ? "about " : ""}${step.inputTokens} tokens in, ${step.outputTokens} out`
     : "";
   const heading =
     styled("cyan", oneLine(name, NAME_WIDTH).padEnd(NAME_WIDTH)) +
     styled("dim", duration(step.ms).padStart(7) + tokens);
-  const details = isModel ? modelDetails(step) : [resultOf(step)];
+  const details = isModel ? modelDetails(step, isStandIn) : [resultOf(step)];
   return [`  ${heading}`, ...details.map((detail) => `    ${oneLine(detail, DETAIL_WIDTH)}`)].join("\n");
 }
 
-function modelDetails({ parsed, rawOutput, failure, model }: ModelStep): string[] {
+function modelDetails({ parsed, rawOutput, failure, model }: ModelStep, isStandIn: boolean): string[] {
   if (failure) return [`${model ?? "the model"} failed: ${failure.name}`];
   const { isValid, calls = parsed.waitsFor, answer, question, reprompt, text } = parsed;
+  if (isValid === true && isStandIn) return ["not screened: the stand-in lets the message through, unjudged"];
   if (typeof isValid === "boolean") return [isValid ? "accepts the message" : "refuses the message"];
   if (Array.isArray(calls)) {
     return (calls as { name?: string; tool?: string; arguments: object }[]).map(
