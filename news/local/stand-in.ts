@@ -24,7 +24,7 @@ const QUERY_WORDS = 5;
 const SAMPLE_HINT = `Without --live-tools, a local search covers only fictional stories on ${SAMPLE_TOPICS.join(", ")}.`;
 
 /** Sorts a message by its English words, and retells what the search returned. It understands neither. */
-export const newsStandIn: Model = async (request, signal) => {
+export const newsStandIn: Model = async (request, signal, onText) => {
   // A field that is added to the reply's schema gets what the generic stand-in writes, when nothing cuts it short.
   const messages = request.messages.filter(({ role }) => role === "user");
   const { output } = await standIn()(
@@ -35,6 +35,7 @@ export const newsStandIn: Model = async (request, signal) => {
   return standIn({ orchestration: decide, postProcessing: (prompt) => format(prompt, generic) })(
     request,
     signal,
+    onText,
   );
 };
 
