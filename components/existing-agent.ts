@@ -43,6 +43,7 @@ export class ExistingAgent<Reply = string> extends pulumi.ComponentResource impl
     if (args.monitoring) createMonitoring(name, { ...args.monitoring, agentName }, this);
     this.registerOutputs({
       runtime: "existing",
+      limits: this.limits,
       agentName,
       turnFunctionArn: this.turnFunctionArn,
       agentId,

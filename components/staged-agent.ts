@@ -107,8 +107,8 @@ export class StagedAgent<Reply = string> extends pulumi.ComponentResource implem
     this.agentAliasId = deployed.agentAliasId;
 
     if (args.monitoring) createMonitoring(name, { ...args.monitoring, agentName }, this);
-    const { runtime, turnFunctionArn, agentId, agentAliasId } = this;
-    this.registerOutputs({ runtime, agentName, turnFunctionArn, agentId, agentAliasId });
+    const { runtime, turnFunctionArn, agentId, agentAliasId, limits } = this;
+    this.registerOutputs({ runtime, agentName, turnFunctionArn, agentId, agentAliasId, limits });
   }
 }
 
