@@ -116,3 +116,19 @@ describe("reading a case file", () => {
       assert.ok(cases.filter(({ pattern }) => pattern === name).length >= 5, name);
   });
 });
+
+describe("reading a case file that is out of proportion", () => {
+  const folder = scratchFolder();
+  const read = (lines: string[]) => () =>
+    readSuite(folder.write("cases.yaml", ["version: 1", ...lines].join("\n")));
+
+  it("refuses aliases that repeat a text without end", () => {
+    const doubling = Array.from({ length: 30 }, (_, n) => `a${n + 1}: &a${n + 1} [*a${n}, *a${n}]`);
+    assert.throws(read([`a0: &a0 ${"x".repeat(5000)}`, ...doubling]), /limit of 1,000,000 elements/);
+  });
+
+  it("shows the first of many mistakes, and counts the rest", () => {
+    const keys = Array.from({ length: 100 }, (_, n) => `k${n}: 1`);
+    assert.throws(read(keys), /:2: k0: There is no such key[^]*\nand 81 more\.$/);
+  });
+});
