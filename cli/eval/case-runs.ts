@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
-import type { Stage } from "../../bedrock/stages";
 import type { Case } from "./cases/suite";
+import { costsOf, type Cost } from "./costs";
+import type { Exchange, Judge, Verdict } from "./judge";
 import { unmetExpectations } from "./unmet-expectations";
-import type { Observed, ObservedOutcome, Target } from "./targets/target";
+import type { ObservedOutcome, Target } from "./targets/target";
 
 export interface Failure {
   /** Counted from 1. */
@@ -11,12 +12,9 @@ export interface Failure {
   message: string;
 }
 
-/** One model or tool call. */
-export interface Cost {
-  stage: Stage | "tools";
-  inputTokens: number;
-  outputTokens: number;
-  ms: number;
+export interface Judgement extends Verdict {
+  turn: number;
+  rubric: string;
 }
 
 /** One conversation of one case. It keeps no prompts, so that long evals stay small. */
@@ -24,6 +22,7 @@ export interface Run {
   failures: Failure[];
   outcomes: ObservedOutcome[];
   costs: Cost[];
+  judgements: Judgement[];
   ms: number;
 }
 
@@ -35,6 +34,10 @@ export interface CaseRuns {
 export interface RunOptions {
   repeat: number;
   concurrency: number;
+  /** Without one, rubrics are not checked. */
+  judge?: Judge;
+  /** Hears of a run before it starts, and may fix what would otherwise differ from one eval to the next. */
+  begin?: (one: Case, round: number) => { conversationId: string; now: string };
   onRun?: (one: Case, run: Run) => void;
 }
 
@@ -46,11 +49,12 @@ export async function runCases(
   const results = cases.map((one): CaseRuns => ({ case: one, runs: [] }));
   // The workers share one generator, so the first to throw closes it for all.
   const queue = (function* () {
-    for (let round = 0; round < options.repeat; round++) yield* results;
+    for (let round = 0; round < options.repeat; round++)
+      for (const result of results) yield { result, round };
   })();
   const work = async () => {
-    for (const result of queue) {
-      const run = await runCase(result.case, target);
+    for (const { result, round } of queue) {
+      const run = await runCase(result.case, round, target, options);
       result.runs.push(run);
       options.onRun?.(result.case, run);
     }
@@ -59,36 +63,51 @@ export async function runCases(
   return results;
 }
 
-async function runCase({ caller, now, timeZone, turns }: Case, target: Target): Promise<Run> {
-  const run: Run = { failures: [], outcomes: [], costs: [], ms: 0 };
-  const conversationId = randomUUID();
+async function runCase(one: Case, round: number, target: Target, { judge, begin }: RunOptions): Promise<Run> {
+  const run: Run = { failures: [], outcomes: [], costs: [], judgements: [], ms: 0 };
+  const { conversationId, now } = begin?.(one, round) ?? { conversationId: randomUUID() };
   // Cases may share a caller, and none may remember another.
-  const request = { caller, conversationId, memoryScope: conversationId, now, timeZone };
+  const request = {
+    caller: one.caller,
+    conversationId,
+    memoryScope: conversationId,
+    now: one.now ?? now,
+    timeZone: one.timeZone,
+  };
+  const conversation: Exchange[] = [];
   const started = performance.now();
-  for (const [index, { say, expect }] of turns.entries()) {
+  for (const [index, { say, expect, ...answers }] of one.turns.entries()) {
     const turn = index + 1;
-    const observed = await target.turn({ ...request, message: say });
+    const observed = await target.turn({ ...request, message: say }, answers);
+    conversation.push({ message: say, observed });
     run.outcomes.push(observed.outcome);
-    run.costs.push(...costsOf(observed));
+    run.costs.push(...costsOf(observed.timeline));
     if (observed.outcome === "error") {
       // An error shows no pattern, and the turns after it would lack their history.
       run.failures.push({ turn, message: `The turn failed: ${observed.reasons.join(" ")}` });
       break;
     }
     for (const expectation of expect) {
-      const { pattern } = expectation;
+      const { pattern, rubric: rubrics = [] } = expectation;
       run.failures.push(
         ...unmetExpectations(expectation, observed).map((message) => ({ turn, pattern, message })),
       );
+      if (!judge) continue;
+      for (const rubric of rubrics) {
+        const { cost, ...verdict } = await judge.score(rubric, conversation);
+        if (cost) run.costs.push(cost);
+        noteJudgement(run, { turn, rubric, ...verdict }, pattern);
+      }
     }
   }
   return { ...run, ms: performance.now() - started };
 }
 
-function costsOf({ timeline }: Observed): Cost[] {
-  return timeline.steps.map((step) =>
-    step.kind === "model"
-      ? { stage: step.stage, inputTokens: step.inputTokens, outputTokens: step.outputTokens, ms: step.ms }
-      : { stage: "tools", inputTokens: 0, outputTokens: 0, ms: step.ms },
-  );
+function noteJudgement(run: Run, judgement: Judgement, pattern: string | undefined): void {
+  const { turn, rubric, verdict, reason } = judgement;
+  run.judgements.push(judgement);
+  if (verdict === "fail")
+    run.failures.push({ turn, pattern, message: `The judge, a model, failed "${rubric}": ${reason}` });
+  if (verdict === "error")
+    run.failures.push({ turn, message: `The judge could not score "${rubric}": ${reason}` });
 }

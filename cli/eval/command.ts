@@ -3,7 +3,17 @@ import { ExitStatus } from "../exit-status";
 import { withLocalRunOptions } from "../options";
 import type { EvalOptions } from "./eval";
 
-const LOCAL_ONLY = ["stack", "model", "agent", "liveTools", "policyConfig", "against"];
+const LOCAL_ONLY = [
+  "stack",
+  "model",
+  "agent",
+  "liveTools",
+  "policyConfig",
+  "timeLimit",
+  "against",
+  "record",
+  "replay",
+];
 
 export function register(program: Command): void {
   const command = program
@@ -16,6 +26,23 @@ export function register(program: Command): void {
         LOCAL_ONLY,
       ),
     )
+    .addOption(
+      new Option("--function <arn>", "call a deployed agent's turn function, on either runtime").conflicts([
+        ...LOCAL_ONLY,
+        "alias",
+      ]),
+    )
+    .option("--judge <model>", "the model that scores rubrics: bedrock:ID, ollama:NAME or openai:NAME")
+    .option("--record <file>", "keep what the model and the judge say")
+    .addOption(
+      new Option("--replay <file>", "answer from a recording, and call no model").conflicts("record"),
+    )
+    .addOption(
+      new Option(
+        "--save-rated-down <table>",
+        "run nothing, and add a case for each turn rated down in this conversations table",
+      ).conflicts([...LOCAL_ONLY, "alias", "function", "judge", "only"]),
+    )
     .option("--against <git-ref>", "run the same cases on that revision too, and compare")
     .option("--only <text>", "run the cases with this pattern, or with this in their name")
     .option("--repeat <times>", "runs of each case", wholeNumberUpTo(1000), 1)
@@ -26,7 +53,12 @@ export function register(program: Command): void {
         .choices(["text", "json", "junit"])
         .default("text"),
     )
-    .action(async (file: string | undefined, options: EvalOptions) => {
+    .action(async (file: string | undefined, options: EvalOptions & { saveRatedDown?: string }) => {
+      if (options.saveRatedDown !== undefined) {
+        const { saveRatedDown } = await import("./cases/rated-down");
+        console.log(await saveRatedDown(options.saveRatedDown, file));
+        return;
+      }
       const { evaluate, formatReport } = await import("./eval");
       const report = await evaluate(file, options);
       console.log(formatReport(report, options.format));

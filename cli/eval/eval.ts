@@ -1,23 +1,25 @@
 import { CannotRunError } from "../../local/errors";
 import type { LocalRunOptions } from "../options";
 import { printableJson } from "../report/terminal";
+import { runCases } from "./case-runs";
 import { readSuite } from "./cases/read";
-import type { Suite } from "./cases/suite";
+import { expectationsOf, type Case, type Suite } from "./cases/suite";
 import { compare } from "./compare";
+import { modelsOf, type ModelOptions, type Models } from "./models";
 import { junitReport } from "./report/junit";
 import { note, progress } from "./report/progress";
-import type { Report } from "./report/report";
+import { reportOf, type Report } from "./report/report";
 import { textReport } from "./report/text";
-import { runCases } from "./case-runs";
+import { checkableWithoutJudge } from "./rubrics";
 import { scoreOf, type Score } from "./score";
 import type { Subjects, Target } from "./targets/target";
 
 const FORMATS = { text: textReport, json: printableJson, junit: junitReport };
 
-export interface EvalOptions extends LocalRunOptions {
+export interface EvalOptions extends LocalRunOptions, ModelOptions {
   alias?: string;
+  function?: string;
   against?: string;
-  only?: string;
   repeat: number;
   concurrency: number;
   threshold: number;
@@ -29,32 +31,48 @@ export function formatReport(report: Report, format: EvalOptions["format"]): str
 }
 
 export async function evaluate(file: string | undefined, options: EvalOptions): Promise<Report> {
-  const suite = narrowed(readSuite(file), options.only);
-  const { target, baseline, close } = await start(suite, options);
-  const score = async (scored: Target, label: string): Promise<Score> => {
-    const onRun = progress(label, suite.cases.length * options.repeat);
-    return scoreOf(await runCases(suite.cases, scored, { ...options, onRun }), suite, scored);
-  };
+  const asked = narrowed(readSuite(file), options.only);
+  const models = modelsOf(options);
+  const suite = models.judgeLabel === undefined ? checkableWithoutJudge(asked) : asked;
+  const { tape } = models;
+  if (tape && options.concurrency > 1) note("A recording follows one run at a time, so --concurrency is 1.");
+  const { target, baseline, secrets, close } = await start(suite, options, models);
   try {
-    const now = await score(target, "");
-    const { threshold } = options;
-    const report = { file: suite.file, passed: now.runs.rate >= threshold, threshold, ...now };
-    if (!baseline) return report;
-    const { target: earlier, ...revision } = baseline;
-    return { ...report, against: { ...revision, ...compare(await score(earlier, `${revision.ref} `), now) } };
+    const settings = {
+      repeat: options.repeat,
+      concurrency: tape ? 1 : options.concurrency,
+      judge: models.judge(target.region, secrets),
+    };
+    const score = async (scored: Target, ref?: string): Promise<Score> => {
+      const onRun = progress(ref ? `${ref} ` : "", suite.cases.length * options.repeat);
+      const side = ref ? { baseline: true } : {};
+      const begin =
+        tape && (({ name }: Case, round: number) => tape.begin({ case: name, run: round + 1, ...side }));
+      return scoreOf(await runCases(suite.cases, scored, { ...settings, begin, onRun }), suite, scored);
+    };
+    const now = await score(target);
+    const report = reportOf(asked, now, models.judgeLabel, options.threshold);
+    if (baseline) {
+      const { target: earlier, ...revision } = baseline;
+      report.against = { ...revision, ...compare(await score(earlier, revision.ref), now) };
+    }
+    tape?.finish?.();
+    return report;
   } finally {
     await close();
   }
 }
 
-/** Loaded on demand, so that an alias can be scored where Pulumi is not installed. */
-async function start(suite: Suite, options: EvalOptions): Promise<Subjects> {
-  if (options.alias === undefined) return (await import("./targets/stack")).startStack(suite, options);
-  const target = (await import("./targets/alias")).aliasTarget(options.alias);
-  const expectations = suite.cases.flatMap(({ turns }) => turns.flatMap(({ expect }) => expect));
-  if (expectations.some(({ counts }) => counts))
+/** Loaded on demand, so that a deployed agent can be scored where Pulumi is not installed. */
+async function start(suite: Suite, options: EvalOptions, models: Models): Promise<Subjects> {
+  const alone = (target: Target) => ({ target, close: () => target.close() });
+  if (options.function !== undefined)
+    return alone((await import("./targets/deployed-function")).functionTarget(options.function));
+  if (options.alias === undefined)
+    return (await import("./targets/stack")).startStack(suite, options, models);
+  if (expectationsOf(suite.cases).some(({ counts }) => counts))
     note("`counts` is not checked: a raw reply has met no contract.");
-  return { target, close: () => target.close() };
+  return alone((await import("./targets/alias")).aliasTarget(options.alias));
 }
 
 function narrowed(suite: Suite, only: string | undefined): Suite {

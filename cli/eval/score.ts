@@ -1,7 +1,8 @@
-import { STAGES } from "../../bedrock/stages";
+import type { Usage } from "../../functions/protocol/usage";
 import type { Suite } from "./cases/suite";
-import type { CaseRuns, Cost, Failure, Run } from "./case-runs";
-import { percentile, rateOf, sum, type Rate } from "./statistics";
+import type { CaseRuns, Failure, Judgement, Run } from "./case-runs";
+import { stageScores, totalOf, type StageScore } from "./costs";
+import { rateOf, sum, type Rate } from "./statistics";
 import type { ObservedOutcome, Target } from "./targets/target";
 
 export interface CaseScore {
@@ -13,6 +14,8 @@ export interface CaseScore {
   ms: number;
   /** Each distinct failure, and in how many runs it was seen. */
   failures: (Failure & { cure?: string; runs: number })[];
+  /** What the judge said of each rubric, in each run. */
+  judgements: Judgement[];
 }
 
 export interface PatternScore {
@@ -24,15 +27,6 @@ export interface PatternScore {
   elsewhere: number;
 }
 
-export interface StageScore {
-  stage: Cost["stage"];
-  calls: number;
-  inputTokens: number;
-  outputTokens: number;
-  medianMs: number;
-  p95Ms: number;
-}
-
 /** How one agent did on a suite. It is also the JSON report. */
 export interface Score {
   target: string;
@@ -42,6 +36,8 @@ export interface Score {
   patterns: PatternScore[];
   outcomes: { outcome: ObservedOutcome; turns: Rate }[];
   stages: StageScore[];
+  /** What the agent's model calls used, in all runs. The judge's are not among them. */
+  usage: Usage;
 }
 
 const OUTCOMES: ObservedOutcome[] = ["valid", "mended", "json", "text", "refused", "fallback", "error"];
@@ -49,6 +45,7 @@ const OUTCOMES: ObservedOutcome[] = ["valid", "mended", "json", "text", "refused
 export function scoreOf(results: readonly CaseRuns[], { cures }: Suite, target: Target): Score {
   const runs = results.flatMap((result) => result.runs);
   const outcomes = runs.flatMap((run) => run.outcomes);
+  const stages = stageScores(runs.flatMap((run) => run.costs));
   return {
     target: target.description,
     caveat: target.caveat,
@@ -61,7 +58,8 @@ export function scoreOf(results: readonly CaseRuns[], { cures }: Suite, target: 
       outcome,
       turns: shareOf(outcomes, (seen) => seen === outcome),
     })),
-    stages: stageScores(runs.flatMap((run) => run.costs)),
+    stages,
+    usage: totalOf(stages.filter(({ stage }) => stage !== "tools" && stage !== "judge")),
   };
 }
 
@@ -88,6 +86,7 @@ function caseScore({ case: { name, pattern }, runs }: CaseRuns, cures: Suite["cu
     runs: shareOf(runs, passed),
     ms: Math.round(sum(runs.map(({ ms }) => ms))),
     failures: [...failures.values()],
+    judgements: runs.flatMap(({ judgements }) => judgements),
   };
 }
 
@@ -95,27 +94,13 @@ function patternScore(name: string, cure: string, results: readonly CaseRuns[]):
   const shows = (run: Run) => run.failures.some(({ pattern }) => pattern === name);
   const runsOf = (isOwn: boolean) =>
     results.filter((result) => result.case.probes.includes(name) === isOwn).flatMap(({ runs }) => runs);
-  const judged = runsOf(true).filter((run) => shows(run) || !run.outcomes.includes("error"));
+  const hasError = ({ outcomes, judgements }: Run) =>
+    outcomes.includes("error") || judgements.some(({ verdict }) => verdict === "error");
+  const judged = runsOf(true).filter((run) => shows(run) || !hasError(run));
   return {
     name,
     cure,
     runs: shareOf(judged, (run) => !shows(run)),
     elsewhere: runsOf(false).filter(shows).length,
   };
-}
-
-function stageScores(costs: readonly Cost[]): StageScore[] {
-  return [...Object.values(STAGES), "tools" as const].flatMap((stage) => {
-    const own = costs.filter((cost) => cost.stage === stage);
-    const times = own.map(({ ms }) => ms);
-    if (own.length === 0) return [];
-    return {
-      stage,
-      calls: own.length,
-      inputTokens: sum(own.map((cost) => cost.inputTokens)),
-      outputTokens: sum(own.map((cost) => cost.outputTokens)),
-      medianMs: percentile(times, 0.5),
-      p95Ms: percentile(times, 0.95),
-    };
-  });
 }

@@ -1,4 +1,5 @@
 import type { ToolStep } from "../../functions/protocol/timeline";
+import { entryOf } from "../../local/setup";
 import { counted, oneLine } from "../report/terminal";
 import type { Expectation, Matcher, Range } from "./cases/schema";
 import { inWords, memberAt, satisfies } from "./match";
@@ -6,17 +7,19 @@ import type { Observed } from "./targets/target";
 
 const QUOTED_WIDTH = 160;
 
-/** Each way in which a turn departs from an expectation. */
+/** Each way in which a turn departs from an expectation. A rubric is left to the judge. */
 export function unmetExpectations(expectation: Expectation, turn: Observed): string[] {
   const calls = turn.timeline.steps.filter((step) => step.kind !== "model");
   return [
     ...unmetCalls(expectation, calls),
     ...unmetRepeats(expectation, calls),
     ...unmetAsking(expectation, turn),
+    ...unmetApproval(expectation, turn),
     ...unmetOutcome(expectation, turn),
     ...(expectation.text ? unmetValue("the text", turn.text, expectation.text) : []),
     ...unmetReply(expectation, turn),
     ...unmetCounts(expectation, turn),
+    ...unmetCitations(expectation, turn),
   ];
 }
 
@@ -26,7 +29,7 @@ function unmetCalls({ tool, with: wanted, calls: range }: Expectation, calls: To
   const fitting = calls.filter(
     (call) =>
       (!tool || call.name === tool) &&
-      conditions.every(([name, matcher]) => satisfies(memberAt(call.arguments, name), matcher, true)),
+      conditions.every(([name, matcher]) => satisfies(entryOf(call.arguments, name), matcher, true)),
   );
   const expected = range ?? { min: 1 };
   if (isWithin(fitting.length, expected)) return [];
@@ -51,6 +54,12 @@ function unmetAsking({ asksUser }: Expectation, { timeline }: Observed): string[
   ];
 }
 
+function unmetApproval({ asksApproval }: Expectation, { askedToApprove = [] }: Observed): string[] {
+  if (asksApproval === undefined || asksApproval === askedToApprove.length > 0) return [];
+  if (asksApproval) return ["Expected a call to wait for approval, and none did"];
+  return [`Expected no call to wait for approval, and ${askedToApprove.join(", ")} did`];
+}
+
 function unmetOutcome({ outcome: allowed }: Expectation, { outcome, reasons }: Observed): string[] {
   // Of a raw reply it is known only that it is no refusal.
   const isRaw = outcome === "json" || outcome === "text";
@@ -72,6 +81,23 @@ function unmetCounts({ counts: wanted = {} }: Expectation, { counts }: Observed)
   return Object.entries(wanted).flatMap(([name, matcher]) =>
     unmetValue(name, memberAt(counts, name) ?? 0, matcher),
   );
+}
+
+function unmetCitations(
+  { citations: range, cites = [] }: Expectation,
+  { citations = [] }: Observed,
+): string[] {
+  const uris = [...new Set(citations.flatMap(({ sources }) => sources.flatMap(({ uri }) => uri ?? [])))];
+  const uncited = cites.filter((matcher) => !uris.some((uri) => satisfies(uri, matcher)));
+  return [
+    ...(range && !isWithin(citations.length, range)
+      ? [`Expected ${rangeInWords(range, "citation")}, got ${citations.length}`]
+      : []),
+    ...uncited.map(
+      (matcher) =>
+        `Expected a cited source: ${inWords(matcher)}, got ${uris.length > 0 ? quoted(uris) : "none"}`,
+    ),
+  ];
 }
 
 function unmetValue(label: string, value: unknown, matcher: Matcher): string[] {

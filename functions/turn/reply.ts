@@ -34,10 +34,7 @@ export async function replyTo(
         : fallbackReply(shape, { ...why, texts: fallbackTexts("", ending.answer) });
     return { type: "reply", ...(await substitute), citations: [] };
   }
-  const citations = ending.citations.map(({ text, references }) => ({
-    text,
-    sources: references.map(sourceOf),
-  }));
+  const citations = citationsOf(ending);
   if (!contract) return { type: "reply", ...(await plainReply(ending, limits)), citations };
 
   // With no formatter, the text is the answer itself, and the answer field is all that there is to fill.
@@ -85,6 +82,10 @@ function toolResultOf({ name, input, output }: FinishedCall): ToolResult {
     input,
     result: parsed === undefined ? output : parsed,
   };
+}
+
+export function citationsOf({ citations }: Answered): Citation[] {
+  return citations.map(({ text, references }) => ({ text, sources: references.map(sourceOf) }));
 }
 
 /** Each kind of data source has its own member of `location`, holding a URI, a URL or an id. */

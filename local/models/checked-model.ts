@@ -2,7 +2,7 @@ import * as z from "zod";
 import { type ContentBlock, type Model, reasoningOf, textOf } from "../../bedrock/converse";
 import { CannotRunError, firstIssue } from "../errors";
 
-const responseSchema = z.object({
+export const responseSchema = z.object({
   output: z.object({ message: z.object({ content: z.array(z.object({})) }) }),
   stopReason: z.string(),
   usage: z.object({ inputTokens: z.number(), outputTokens: z.number() }),

@@ -10,12 +10,17 @@ export function refuseUnknownNames({ file, cases }: Suite, definition: Definitio
       name: label,
       takes: kind === "knowledgeBase" ? ["query"] : Object.keys(inputSchema.properties ?? {}),
     }));
+  const clientTools = definition.tools
+    .filter((tool) => tool.kind === "lambda" && !tool.functionArn)
+    .map(({ label }) => label);
   for (const { name, turns } of cases) {
     const check = (kind: string, given: string | undefined, known: string[]) => {
       if (given === undefined || known.includes(given)) return;
       const choice = known.length > 0 ? `Use one of: ${[...new Set(known)].join(", ")}.` : "It has none.";
       throw new CannotRunError(`${file}: case "${name}": the agent has no ${kind} "${given}". ${choice}`);
     };
+    for (const tool of turns.flatMap(({ results = {} }) => Object.keys(results)))
+      check("client tool", tool, clientTools);
     for (const { tool, with: wanted = {} } of turns.flatMap(({ expect }) => expect)) {
       check(
         "tool",

@@ -5,10 +5,11 @@ import type { core } from "zod";
 import { readYaml, YamlError } from "../../../bedrock/yaml";
 import { CannotRunError, messageOf } from "../../../local/errors";
 import { printable } from "../../report/terminal";
+import { isRecording } from "../recording/file";
 import { caseFileSchema, FORMAT_VERSION } from "./schema";
 import { mistakesIn, suiteOf, type Mistake, type Suite } from "./suite";
 
-const DEFAULT_FOLDER = "evals";
+export const DEFAULT_FOLDER = "evals";
 const MAX_BYTES = 2_000_000;
 const LIMITS = { maxNesting: 40, maxElements: 1_000_000 };
 const MAX_MISTAKES_SHOWN = 20;
@@ -35,16 +36,21 @@ export function readSuite(file = onlyCaseFile()): Suite {
 }
 
 function onlyCaseFile(): string {
-  const names = existsSync(DEFAULT_FOLDER) ? readdirSync(DEFAULT_FOLDER) : [];
-  const [file, ...others] = names
+  const file = defaultCaseFile();
+  if (file) return file;
+  throw new CannotRunError(
+    `There is no case file in ${DEFAULT_FOLDER}/. Write one, or name one: bedrock-stages eval FILE.`,
+  );
+}
+
+/** The case file in `evals/`, if there is one. It refuses to choose among several. */
+export function defaultCaseFile(): string | undefined {
+  const files = (existsSync(DEFAULT_FOLDER) ? readdirSync(DEFAULT_FOLDER) : [])
     .filter((name) => /^[^.].*\.(ya?ml|json)$/i.test(name))
-    .map((name) => join(DEFAULT_FOLDER, name));
-  if (!file)
-    throw new CannotRunError(
-      `There is no case file in ${DEFAULT_FOLDER}/. Write one, or name one: bedrock-stages eval FILE.`,
-    );
-  if (others.length > 0) throw new CannotRunError(`Name one case file: ${[file, ...others].join(", ")}.`);
-  return file;
+    .map((name) => join(DEFAULT_FOLDER, name))
+    .filter((file) => !isRecording(file));
+  if (files.length > 1) throw new CannotRunError(`Name one case file: ${files.join(", ")}.`);
+  return files[0];
 }
 
 function textOf(file: string): string {

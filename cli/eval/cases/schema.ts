@@ -89,16 +89,27 @@ const expectation = keys({
   calls: range.optional(),
   repeatedCalls: range.optional(),
   asksUser: flag.optional(),
+  asksApproval: flag.optional(),
   outcome: oneOrMore(z.enum(["valid", "mended", "refused", "fallback"])).optional(),
   text: matcher.optional(),
   reply: matchers.optional(),
   counts: matchers.optional(),
+  citations: range.optional(),
+  cites: oneOrMore(matcher).optional(),
+  rubric: oneOrMore(text).optional(),
 }).refine(
   ({ pattern, ...checks }) => Object.keys(checks).length > 0,
   "It checks nothing. Add a key such as tool, text or reply.",
 );
 
-const turn = { say: text, expect: oneOrMore(expectation).optional() };
+const turn = {
+  say: text,
+  approve: flag.optional(),
+  results: z
+    .record(z.string(), z.unknown(), "Give a map from each client tool's name to its result.")
+    .optional(),
+  expect: oneOrMore(expectation).optional(),
+};
 
 /** RFC 3339 allows a space for the T, and `date +%z` writes an offset with no colon. */
 const instant = z.preprocess(
@@ -138,8 +149,8 @@ export const caseFileSchema = keys({
         name: text,
         pattern: text.optional(),
         ...circumstances,
+        ...turn,
         say: turn.say.optional(),
-        expect: turn.expect,
         turns: oneOrMore(keys(turn)).optional(),
       }),
       "Give a list of cases, each with a name, say and expect.",

@@ -1,6 +1,14 @@
 import type { Caller } from "../../../functions/protocol/turn";
 import type { CaseFile, Expectation } from "./schema";
 
+/** What the client says if a turn pauses. */
+export interface PauseAnswers {
+  /** For every call that needs approval. */
+  approve?: boolean;
+  /** By the name of the client tool. */
+  results?: Record<string, unknown>;
+}
+
 /** One conversation, with the file's defaults applied. */
 export interface Case {
   name: string;
@@ -10,7 +18,7 @@ export interface Case {
   caller: Caller;
   now?: string;
   timeZone?: string;
-  turns: { say: string; expect: Expectation[] }[];
+  turns: (PauseAnswers & { say: string; expect: Expectation[] })[];
 }
 
 export interface Suite {
@@ -28,16 +36,20 @@ export interface Mistake {
 const DEFAULT_CALLER: Caller = { id: "eval", claims: {} };
 
 export function suiteOf(file: string, { patterns, defaults, always = [], cases: written }: CaseFile): Suite {
-  const cases = written.map(({ say = "", expect, turns = [{ say, expect }], ...rest }) => ({
-    caller: DEFAULT_CALLER,
-    ...defaults,
-    ...rest,
-    probes: patternsOf([rest, ...turns.flatMap((turn) => turn.expect ?? [])]),
-    turns: turns.map((turn) => ({
-      say: turn.say,
-      expect: [...(turn.expect ?? []), ...always].map((check) => ({ pattern: rest.pattern, ...check })),
-    })),
-  }));
+  const cases = written.map(
+    ({ say = "", approve, results, expect, turns = [{ say, approve, results, expect }], ...rest }) => ({
+      caller: DEFAULT_CALLER,
+      ...defaults,
+      ...rest,
+      probes: patternsOf([rest, ...turns.flatMap((turn) => turn.expect ?? [])]),
+      turns: turns.map((turn) => ({
+        say: turn.say,
+        ...(turn.approve !== undefined && { approve: turn.approve }),
+        ...(turn.results && { results: turn.results }),
+        expect: [...(turn.expect ?? []), ...always].map((check) => ({ pattern: rest.pattern, ...check })),
+      })),
+    }),
+  );
   // A pattern that only `always` names belongs to every case.
   const probed = new Set(cases.flatMap(({ probes }) => probes));
   const shared = patternsOf(always).filter((name) => !probed.has(name));
@@ -46,6 +58,10 @@ export function suiteOf(file: string, { patterns, defaults, always = [], cases: 
     cures: new Map(Object.entries(patterns).map(([name, { cure }]) => [name, cure])),
     cases: cases.map((one) => ({ ...one, probes: [...one.probes, ...shared] })),
   };
+}
+
+export function expectationsOf(cases: readonly Case[]): Expectation[] {
+  return cases.flatMap(({ turns }) => turns.flatMap(({ expect }) => expect));
 }
 
 function patternsOf(parts: { pattern?: string }[]): string[] {
@@ -76,6 +92,8 @@ export function mistakesIn({ patterns, always, cases }: CaseFile): Mistake[] {
     names.add(one.name);
     if (one.turns && (one.say ?? one.expect))
       refuse("It has turns beside say or expect. Move those into a turn.");
+    else if (one.turns && (one.approve ?? one.results) !== undefined)
+      refuse("It has turns beside approve or results. Move those into the turn that pauses.");
     else if (!one.turns && !one.say) refuse("It says nothing. Add say, or turns.");
     else if (!always && !one.expect && !one.turns?.some(({ expect }) => expect))
       refuse("It cannot fail. Add expect.");

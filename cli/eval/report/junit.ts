@@ -1,18 +1,22 @@
 import { printable } from "../../report/terminal";
 import type { CaseScore } from "../score";
 import { sum } from "../statistics";
-import { cureLines, failureLine, type Report } from "./report";
+import { cureLines, failureLine, rubricsLine, type Report } from "./report";
 
-export function junitReport({ file, target, caveat, cases }: Report): string {
+export function junitReport(report: Report): string {
+  const { file, target, caveat, cases, rubrics } = report;
+  const skipped = rubrics && "skippedCases" in rubrics ? rubrics.skippedCases : [];
+  const errors = cases.filter(isUnjudged).length;
   const totals = attributes({
     name: file,
-    tests: cases.length,
-    failures: cases.filter(({ passed }) => !passed).length,
-    errors: 0,
+    tests: cases.length + skipped.length,
+    failures: cases.filter(({ passed }) => !passed).length - errors,
+    errors,
+    skipped: skipped.length,
     time: sum(cases.map(({ ms }) => ms)) / 1000,
   });
-  const properties = Object.entries({ target, caveat }).flatMap(([name, value]) =>
-    value ? `      <property ${attributes({ name, value })}/>` : [],
+  const properties = Object.entries({ target, caveat, rubrics: rubricsLine(report) }).flatMap(
+    ([name, value]) => (value ? `      <property ${attributes({ name, value })}/>` : []),
   );
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
@@ -22,6 +26,10 @@ export function junitReport({ file, target, caveat, cases }: Report): string {
     ...properties,
     "    </properties>",
     ...cases.map((one) => testCase(one, file)),
+    ...skipped.map(
+      (name) =>
+        `    <testcase ${attributes({ name, classname: file })}><skipped message="No judge"/></testcase>`,
+    ),
     "  </testsuite>",
     "</testsuites>",
   ].join("\n");
@@ -33,7 +41,12 @@ function testCase(one: CaseScore, file: string): string {
   if (!first) return `${open}/>`;
   const details = [...one.failures.map((failure) => failureLine(failure, one)), ...cureLines(one)].join("\n");
   const about = attributes({ message: first.message, type: first.pattern ?? "failure" });
-  return `${open}>\n      <failure ${about}>${escaped(details)}</failure>\n    </testcase>`;
+  const tag = isUnjudged(one) ? "error" : "failure";
+  return `${open}>\n      <${tag} ${about}>${escaped(details)}</${tag}>\n    </testcase>`;
+}
+
+function isUnjudged({ judgements }: CaseScore): boolean {
+  return judgements.some(({ verdict }) => verdict === "error");
 }
 
 function attributes(values: Record<string, string | number>): string {

@@ -1,8 +1,10 @@
-import { counted, duration, oneLine, printable, styled } from "../../report/terminal";
+import { counted, oneLine, printable, styled } from "../../report/terminal";
 import type { Change, Comparison } from "../compare";
 import type { CaseScore, Score } from "../score";
 import type { Rate } from "../statistics";
-import { cureLines, failureLine, type Report } from "./report";
+import { costChanges, costTable } from "./cost-tables";
+import { cureLines, failureLine, rubricsLine, type Report } from "./report";
+import { table } from "./table";
 
 const MAX_FAILURES_SHOWN = 5;
 
@@ -11,6 +13,7 @@ export function textReport(report: Report): string {
   const sections = [
     [styled("bold", `${file}: ${counted(cases.length, "case")} on ${target}`)],
     ...cases.filter(({ passed }) => !passed).map(failedCase),
+    metRubrics(report),
     table(
       ["Pattern", "Its cases", "95% interval", "Seen in other cases"],
       patterns.map(({ name, runs, elsewhere }) => [name, ...rateCells(runs), counted(elsewhere, "run")]),
@@ -19,9 +22,12 @@ export function textReport(report: Report): string {
       ["Outcome", "Turns", "95% interval"],
       outcomes.map(({ outcome, turns }) => [outcome, ...rateCells(turns)]),
     ),
-    stageTable(report),
-    ...(against ? comparison(against) : []),
-    [verdict(report), ...(caveat ? [styled("yellow", caveat)] : [])],
+    costTable(report),
+    ...(against ? [...comparison(against), costChanges(against.before, report)] : []),
+    [
+      verdict(report),
+      ...[rubricsLine(report), caveat].flatMap((line) => (line ? styled("yellow", line) : [])),
+    ],
   ];
   return sections
     .filter((lines) => lines.length > 0)
@@ -44,20 +50,15 @@ function failedCase(one: CaseScore): string[] {
   ];
 }
 
-function stageTable({ stages }: Score): string[] {
-  const mean = (tokens: number, calls: number) =>
-    tokens > 0 ? Math.round(tokens / calls).toLocaleString("en-US") : "";
-  return table(
-    ["Stage", "Calls", "Tokens in, a call", "Tokens out, a call", "Median", "95th percentile"],
-    stages.map(({ stage, calls, inputTokens, outputTokens, medianMs, p95Ms }) => [
-      stage,
-      String(calls),
-      mean(inputTokens, calls),
-      mean(outputTokens, calls),
-      duration(medianMs),
-      duration(p95Ms),
-    ]),
-  );
+/** The reasons for a failure are given with its case. */
+function metRubrics({ cases }: Score): string[] {
+  return cases.flatMap(({ name, judgements }) => {
+    const met = judgements.filter(({ verdict }) => verdict === "pass");
+    const distinct = new Map(met.map((one) => [`${one.turn} ${one.rubric}`, one]));
+    return Array.from(distinct.values(), ({ rubric, reason }) =>
+      oneLine(`${name}: the judge passed "${rubric}": ${reason}`, 300),
+    );
+  });
 }
 
 function comparison({ ref, commit, runs, cases, patterns, promptDiff }: Comparison): string[][] {
@@ -97,19 +98,4 @@ function rateCells({ count, total, rate, interval }: Rate): [share: string, inte
 /** Never rounded up to 100%, which would say that nothing failed. */
 function percent(share: number): string {
   return `${share > 0.99 && share < 1 ? Math.floor(share * 1000) / 10 : Math.round(share * 100)}%`;
-}
-
-function table(heading: string[], rows: string[][]): string[] {
-  if (rows.length === 0) return [];
-  const cells = [heading, ...rows].map((row) => row.map((cell) => oneLine(cell, 70)));
-  const widths = heading.map((_, column) =>
-    cells.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0),
-  );
-  const lines = cells.map((row) =>
-    row
-      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
-      .join("  ")
-      .trimEnd(),
-  );
-  return lines.map((line, index) => (index === 0 ? styled("dim", line) : line));
 }

@@ -5,7 +5,9 @@ import { eventsOf } from "../../../functions/protocol/events";
 import { DEFAULT_LIMITS } from "../../../functions/protocol/limits";
 import { TimelineBuilder } from "../../../functions/protocol/timeline";
 import { messageInput } from "../../../functions/turn/agent-input";
-import { CannotRunError, messageOf } from "../../../local/errors";
+import { citationsOf } from "../../../functions/turn/reply";
+import { CannotRunError } from "../../../local/errors";
+import { endpointCaveat, endpointOf, refuseIfFatal, type Fixes } from "../aws-access";
 import { rawReply, type Target } from "./target";
 
 const ALIAS = /^(?:arn:[\w-]+:bedrock:([\w-]+):\d{12}:agent-alias\/)?([a-zA-Z\d]{1,10})\/([a-zA-Z\d]{1,10})$/;
@@ -13,17 +15,10 @@ const ALIAS = /^(?:arn:[\w-]+:bedrock:([\w-]+):\d{12}:agent-alias\/)?([a-zA-Z\d]
 /** The agent is scored as it is, with no turn function to stop it. */
 const NO_LIMITS = { ...DEFAULT_LIMITS, steps: Infinity, reprompts: Infinity, modelOutputBytes: Infinity };
 
-/** After these, no other case would do better. */
-const FATAL: [cause: RegExp, fix: string][] = [
-  [/^ResourceNotFound/, "Check the two ids, and the region."],
-  [/^AccessDenied/, "You need bedrock:InvokeAgent on the alias, and the agent's role needs its model."],
-  [
-    /^(CredentialsProviderError|UnrecognizedClient|InvalidSignature|ExpiredToken)/,
-    "Sign in to AWS, or set AWS_PROFILE.",
-  ],
-  [/Region is missing/, "Set AWS_REGION, or give the alias's ARN."],
-  [/ECONNREFUSED|ENOTFOUND|EAI_AGAIN/, "Check the region, the network and AWS_ENDPOINT_URL."],
-];
+const FIXES: Fixes = {
+  notFound: "Check the two ids, and the region.",
+  denied: "You need bedrock:InvokeAgent on the alias, and the agent's role needs its model.",
+};
 
 /** Any deployed Bedrock agent, called with InvokeAgent. Its reply is scored as it comes, with no contract. */
 export function aliasTarget(alias: string, env: NodeJS.ProcessEnv = process.env): Target {
@@ -33,14 +28,13 @@ export function aliasTarget(alias: string, env: NodeJS.ProcessEnv = process.env)
       `"${alias}" is not an alias. Give AGENT_ID/ALIAS_ID, or the alias's ARN. The draft's alias is TSTALIASID.`,
     );
   }
-  const endpoint = env.AWS_ENDPOINT_URL_BEDROCK_AGENT_RUNTIME || env.AWS_ENDPOINT_URL || undefined;
+  const endpoint = endpointOf("BEDROCK_AGENT_RUNTIME", env);
   const client = new BedrockAgentRuntimeClient({ region, endpoint, maxAttempts: 1 });
   const invokeAgent = invokeAgentWith(client, { agentId, agentAliasId, memory: false });
   return {
     description: `agent ${agentId}, alias ${agentAliasId}`,
-    caveat:
-      endpoint &&
-      `This ran against ${endpoint}. If the stand-in model answers there, it is no quality score.`,
+    caveat: endpointCaveat(endpoint),
+    region,
     async turn(request) {
       const { timeline, add } = new TimelineBuilder();
       const signal = AbortSignal.timeout(DEFAULT_LIMITS.seconds * 1000);
@@ -53,14 +47,10 @@ export function aliasTarget(alias: string, env: NodeJS.ProcessEnv = process.env)
         const raw = { ...rawReply(reader.said ?? ""), timeline };
         return ending.type === "refused"
           ? { ...raw, outcome: "refused", reasons: [ending.reason] }
-          : { ...raw, reasons: [] };
+          : { ...raw, reasons: [], citations: ending.type === "answered" ? citationsOf(ending) : [] };
       } catch (error) {
         const cause = signal.aborted ? `No answer in ${DEFAULT_LIMITS.seconds} s.` : String(error);
-        const [, fix] = FATAL.find(([fatal]) => fatal.test(cause)) ?? [];
-        if (fix)
-          throw new CannotRunError(
-            `Could not call ${alias}: ${messageOf(error).replace(/\.?$/, ".")} ${fix}`,
-          );
+        refuseIfFatal(`call ${alias}`, cause, FIXES);
         return { outcome: "error", text: "", reasons: [cause], timeline };
       }
     },

@@ -6,6 +6,7 @@ import { findingsText } from "../../report/findings";
 import { refuseUnknownNames } from "../cases/names";
 import type { Suite } from "../cases/suite";
 import { copyRevision, diffTexts, type Revision } from "../git";
+import { STAND_IN, type Models } from "../models";
 import { promptTexts } from "../prompts";
 import { note } from "../report/progress";
 import { definitionIn, localTarget } from "./local";
@@ -14,8 +15,10 @@ import type { Subjects } from "./target";
 /** Starts this folder's stack, and the revision to compare it with, so that neither fails after a long run. */
 export async function startStack(
   suite: Suite,
-  options: LocalRunOptions & { against?: string },
+  given: LocalRunOptions & { against?: string },
+  models: Models,
 ): Promise<Subjects> {
+  const options = models.replayed ? { ...given, model: STAND_IN } : given;
   const revision = options.against === undefined ? undefined : copyRevision(options.against, ".");
   const runs: LocalRun[] = [];
   const close = async () => {
@@ -28,18 +31,21 @@ export async function startStack(
     if (now.findings.length > 0) console.error(findingsText(now.findings));
     const definition = definitionIn(now);
     if (definition) refuseUnknownNames(suite, definition);
-    if (!revision) return { target: localTarget(now), close };
+    const { secrets } = now.stack.setup;
+    const model = models.agent(now.model.model, secrets);
+    now.deployment.stub({ model });
+    const subjects = { target: localTarget(now, models.replayed), secrets, close };
+    if (!revision) return subjects;
 
     const before = await startRevision(revision, options);
     runs.push(before);
     // Both meet the same model and the same outside world, so only the agent differs.
-    before.deployment.stub({ ...now.stack.setup, model: now.model.model });
+    before.deployment.stub({ ...now.stack.setup, model });
     const { ref, commit } = revision;
     const promptDiff = diffTexts(textsOf(before), textsOf(now));
     return {
-      target: localTarget(now),
-      baseline: { target: localTarget(before), ref, commit, promptDiff },
-      close,
+      ...subjects,
+      baseline: { target: localTarget(before, models.replayed), ref, commit, promptDiff },
     };
   } catch (error) {
     await close();

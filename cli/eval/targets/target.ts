@@ -1,6 +1,8 @@
 import { tryParseJson } from "../../../bedrock/json";
 import type { Timeline } from "../../../functions/protocol/timeline";
-import type { Outcome, TurnRequest } from "../../../functions/protocol/turn";
+import type { Citation, Outcome, TurnRequest } from "../../../functions/protocol/turn";
+import type { LocalSetup } from "../../../local/setup";
+import type { PauseAnswers } from "../cases/suite";
 
 /** A raw reply has met no contract, so it is only `json` or `text`. */
 export type ObservedOutcome = Outcome | "json" | "text" | "error";
@@ -14,6 +16,9 @@ export interface Observed {
   reasons: string[];
   /** Unset where no contract's hook ran. */
   counts?: Record<string, number>;
+  citations?: Citation[];
+  /** The tools whose calls waited for approval. */
+  askedToApprove?: string[];
   timeline: Timeline;
 }
 
@@ -31,8 +36,10 @@ export interface Target {
   description: string;
   /** Set when no language model answers, or may not: why the pass rate is no quality score. */
   caveat?: string;
+  /** Where a judge on Bedrock runs, if it is known. */
+  region?: string;
   /** Rejects only with a CannotRunError, when no later turn would do better. */
-  turn(request: TurnRequest & { message: string; approve?: boolean }): Promise<Observed>;
+  turn(request: TurnRequest & { message: string }, answers?: PauseAnswers): Promise<Observed>;
   close(): Promise<void>;
 }
 
@@ -41,5 +48,7 @@ export interface Subjects {
   target: Target;
   /** The same agent at another revision. */
   baseline?: { target: Target; ref: string; commit: string; promptDiff: string };
+  /** What a recording must not hold. */
+  secrets?: LocalSetup["secrets"];
   close: () => Promise<void>;
 }

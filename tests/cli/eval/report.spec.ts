@@ -78,7 +78,17 @@ describe("running and reporting an eval", () => {
       ],
     );
     assert.deepEqual(report.stages, [
-      { stage: "tools", calls: 11, inputTokens: 0, outputTokens: 0, medianMs: 5, p95Ms: 5 },
+      {
+        stage: "tools",
+        calls: 11,
+        inputTokens: 0,
+        outputTokens: 0,
+        cacheReadTokens: 0,
+        cacheWriteTokens: 0,
+        usd: 0,
+        medianMs: 5,
+        p95Ms: 5,
+      },
     ]);
   });
 

@@ -90,6 +90,25 @@ describe("judging a turn", () => {
     });
   }
 
+  it("holds a turn to its citations and its approvals", () => {
+    const sources = [{ uri: "s3://policies/warranty.txt", text: "Two years." }, { text: "No address." }];
+    const cited = observed({
+      citations: [{ text: "It lasts two years.", sources }],
+      askedToApprove: ["refund"],
+    });
+    const wanted = { citations: { min: 1 }, cites: [{ contains: ["warranty"] }], asksApproval: true };
+    assert.deepEqual(unmetExpectations(wanted, cited), []);
+    assert.deepEqual(unmetExpectations(wanted, observed()), [
+      "Expected a call to wait for approval, and none did",
+      "Expected at least 1 citation, got 0",
+      'Expected a cited source: contains ["warranty"], got none',
+    ]);
+    assert.deepEqual(unmetExpectations({ cites: [{ equals: "s3://other" }], asksApproval: false }, cited), [
+      "Expected no call to wait for approval, and refund did",
+      'Expected a cited source: "s3://other", got ["s3://policies/warranty.txt"]',
+    ]);
+  });
+
   it("holds a raw reply to its fields, since it has no outcome", () => {
     const raw = observed({ outcome: "text", reply: "```json\n{}\n```", counts: undefined });
     assert.deepEqual(unmetExpectations({ outcome: ["valid"], counts: { Dropped: { equals: 1 } } }, raw), []);

@@ -54,7 +54,8 @@ export function installLambdaGlobal(): () => void {
 async function conversationsTable() {
   const server = dynalite({ createTableMs: 0 }).listen(0, "127.0.0.1");
   await once(server, "listening");
-  const dynamo = new DynamoDBClient({ endpoint: `http://127.0.0.1:${server.address().port}` });
+  const endpoint = `http://127.0.0.1:${server.address().port}`;
+  const dynamo = new DynamoDBClient({ endpoint });
   const { hashKey, rangeKey, indexes } = CONVERSATIONS_TABLE;
   const keys = (range: string) => [
     { AttributeName: hashKey, KeyType: "HASH" as const },
@@ -78,6 +79,7 @@ async function conversationsTable() {
     }),
   );
   return {
+    endpoint,
     table: new ConversationsTable(dynamo, TableName),
     count: async () => (await dynamo.send(new ScanCommand({ TableName }))).Count,
     close: () => (dynamo.destroy(), server.close()),
@@ -143,6 +145,7 @@ export async function startHttp({ limits = {} as Partial<ChatLimits>, keeps = fa
     handler,
     fetch,
     send,
+    tableEndpoint: kept?.endpoint,
     /** Items in the conversations table. */
     stored: () => kept!.count(),
     async json(route: string, body?: unknown, caller = "ann"): Promise<any> {
