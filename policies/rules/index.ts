@@ -19,8 +19,10 @@ import { postProcessingDisabled } from "./post-processing-disabled";
 import { postProcessingNoStopSequences } from "./post-processing-no-stop-sequences";
 import { recommendedPlaceholder } from "./recommended-placeholder";
 import { requiredPlaceholder } from "./required-placeholder";
+import { settingNotSent } from "./setting-not-sent";
 import { staleAlias } from "./stale-alias";
 import { suspiciousStopSequence } from "./suspicious-stop-sequence";
+import { templateDefeatsCache } from "./template-defeats-cache";
 import { templateFormat } from "./template-format";
 import { toolPermissionsTooBroad } from "./tool-permissions-too-broad";
 import { unknownPlaceholder } from "./unknown-placeholder";
@@ -51,6 +53,8 @@ export const RULES: readonly Rule[] = [
   staleAlias,
   cannotBePrepared,
   modelId,
+  settingNotSent,
+  templateDefeatsCache,
   writeToolNeedsApproval,
   toolPermissionsTooBroad,
   modelChoosesCaller,
