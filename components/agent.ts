@@ -1,5 +1,6 @@
 import type { Output } from "@pulumi/pulumi";
 import type { TurnLimits } from "../functions/protocol/limits";
+import type { Prices } from "../functions/protocol/price";
 
 /** What a ChatApi stands in front of: a StagedAgent or an ExistingAgent. */
 export interface Agent<Reply = unknown> {
@@ -8,6 +9,8 @@ export interface Agent<Reply = unknown> {
   readonly limits: TurnLimits;
   /** How long a conversation's history outlasts its last turn. Unset when Bedrock keeps it, for less than a day. */
   readonly historyDays?: number;
+  /** It has a key for each model that the agent may call. Unset when those are not known. */
+  readonly prices?: Prices;
   /** Never set. It carries the type of a reply, which `ReplyOf` reads. */
   readonly replyType?: Reply;
 }

@@ -1,6 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { COMPONENT_TYPES } from "../bedrock/resource-types";
 import type { TurnLimits } from "../functions/protocol/limits";
+import type { Prices } from "../functions/protocol/price";
 import type { Agent } from "./agent";
 import { createClassicTurn } from "./classic/turn";
 import { accountOf } from "./iam";
@@ -21,6 +22,7 @@ export interface ExistingAgentArgs<Reply = string> extends TurnArgs<Reply> {
 export class ExistingAgent<Reply = string> extends pulumi.ComponentResource implements Agent<Reply> {
   declare readonly replyType?: Reply;
   readonly limits: TurnLimits;
+  readonly prices?: Prices;
   readonly turnFunctionArn: pulumi.Output<string>;
   readonly turn: TurnFunction;
 
@@ -39,6 +41,7 @@ export class ExistingAgent<Reply = string> extends pulumi.ComponentResource impl
     );
     this.turnFunctionArn = this.turn.function.arn;
     this.limits = code.limits;
+    this.prices = code.prices;
 
     if (args.monitoring) createMonitoring(name, { ...args.monitoring, agentName }, this);
     this.registerOutputs({

@@ -1,3 +1,4 @@
+export type { Price } from "../functions/protocol/price";
 export type { Agent, ReplyOf } from "./agent";
 export { type Callback, fromModule } from "./bundle/from-module";
 export type { SchemaFunction } from "./bundle/schema";

@@ -1,9 +1,16 @@
 import { baseModelId, isInferenceProfile } from "../bedrock/models";
+import { STAGE_KEYS } from "../bedrock/stages";
 import { type Account, bedrockArn, type Permission } from "./iam";
-import type { Runtime } from "./staged-agent-args";
+import type { Runtime, StagedAgentArgs } from "./staged-agent-args";
 
 const INVOKE = ["bedrock:InvokeModel", "bedrock:InvokeModelWithResponseStream"];
 const DESCRIBE = ["bedrock:GetInferenceProfile", "bedrock:GetFoundationModel"];
+
+/** Every model that the agent may call. */
+export function modelsOf({ model, stages = {}, fallbackModels = [] }: StagedAgentArgs<unknown>): string[] {
+  const ownModels = STAGE_KEYS.flatMap((key) => stages[key]?.model ?? []);
+  return [...new Set([model, ...ownModels, ...fallbackModels])];
+}
 
 /** What it takes to call this model, and no other. */
 export function modelPermissions(model: string, runtime: Runtime, account: Account): Permission[] {

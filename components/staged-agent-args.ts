@@ -2,6 +2,7 @@ import type { Input } from "@pulumi/pulumi";
 import type { ParameterDefinition } from "../bedrock/action-groups";
 import type { StageKey } from "../bedrock/stages";
 import type { TurnLimits } from "../functions/protocol/limits";
+import type { Price } from "../functions/protocol/price";
 import type { AttributesHook } from "../functions/turn/settings";
 import type { Callback } from "./bundle/from-module";
 import type { ContractArgs } from "./contract-args";
@@ -21,6 +22,8 @@ export interface TurnArgs<Reply> {
   limits?: Partial<TurnLimits>;
   /** Lets the turn's log hold what users and models wrote. @default false */
   logText?: boolean;
+  /** Dollars for a million tokens, by model id. @default a StagedAgent's models' list prices, where they are known */
+  prices?: Record<string, Price>;
   /** Adds a CloudWatch dashboard and alarms; `{}` takes the defaults. Metrics are written either way. */
   monitoring?: MonitoringArgs;
 }

@@ -2,6 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { COMPONENT_TYPES } from "../bedrock/resource-types";
 import type { StageKey } from "../bedrock/stages";
 import type { TurnLimits } from "../functions/protocol/limits";
+import type { Prices } from "../functions/protocol/price";
 import type { Agent } from "./agent";
 import { deployClassic } from "./classic/deploy";
 import { deployConverse } from "./converse/deploy";
@@ -9,9 +10,11 @@ import { createGuardrail } from "./guardrail";
 import { accountOf } from "./iam";
 import { createMcpFunctions, type McpFunction } from "./mcp/mcp-function";
 import { planMcpServers } from "./mcp/servers";
+import { modelsOf } from "./model-access";
 import { createMonitoring } from "./monitoring";
 import { accountWideName } from "./names";
 import type { AgentPlan } from "./plan";
+import { resolvePrices } from "./prices";
 import type { Runtime, StagedAgentArgs } from "./staged-agent-args";
 import type { ParserFunction } from "./stages/parser-function";
 import { createParser, createStages, withoutIdleFormatter } from "./stages/create";
@@ -30,6 +33,7 @@ export class StagedAgent<Reply = string> extends pulumi.ComponentResource implem
   readonly runtime: Runtime;
   readonly limits: TurnLimits;
   readonly historyDays?: number;
+  readonly prices: Prices;
   readonly turnFunctionArn: pulumi.Output<string>;
   /** The version that callers reach, which `alias.version` can later pin. `DRAFT` when there is no alias. */
   readonly version: pulumi.Output<string>;
@@ -49,6 +53,7 @@ export class StagedAgent<Reply = string> extends pulumi.ComponentResource implem
     const agentName = given.agentName ?? accountWideName(name);
     const turn = turnCode(label, agentName, given);
     const args = withoutIdleFormatter(given, turn.contract);
+    turn.prices = resolvePrices(modelsOf(args), args.prices);
     const clientTools = [...clientToolsOf(args.tools)];
     const servers = planMcpServers(label, args);
     if (clientTools.length > 0)
@@ -57,6 +62,7 @@ export class StagedAgent<Reply = string> extends pulumi.ComponentResource implem
     super(COMPONENT_TYPES.stagedAgent, name, {}, options);
     this.runtime = args.runtime ?? "classic";
     this.limits = turn.limits;
+    this.prices = turn.prices;
 
     const publish = args.alias !== undefined;
     const account = accountOf(this);

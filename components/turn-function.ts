@@ -28,6 +28,7 @@ export function turnCode(label: string, agentName: string, args: TurnArgs<unknow
     contract: args.contract && bundledContract(label, args.contract),
     attributes: args.attributes,
     logText: args.logText ?? false,
+    prices: args.prices,
   };
 }
 

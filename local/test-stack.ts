@@ -3,6 +3,7 @@ import type { ConverseRequest, Model } from "../bedrock/converse";
 import type { TracePart } from "../bedrock/trace";
 import type { Caller, PausedCall, TurnError, TurnReply, TurnRequest } from "../functions/protocol/turn";
 import { TimelineBuilder, type Step, type ToolStep } from "../functions/protocol/timeline";
+import { type Usage, usageOf } from "../functions/protocol/usage";
 import type { Finding } from "../policies/finding";
 import { answererOf, turnThroughPauses } from "./answering";
 import { deployLocally } from "./deployment";
@@ -47,6 +48,8 @@ export interface TestTurn<Reply = unknown> extends Omit<TurnReply<Reply>, "type"
   /** The model, tool and knowledge-base calls, in order. */
   steps: Step[];
   toolCalls: ToolStep[];
+  /** Its `usd` puts the prices of the stack's models on the tokens that the test's model reported, so it is no bill. */
+  usage: Usage;
   /** What the model was sent, in order. */
   requests: ConverseRequest[];
   trace: TracePart[];
@@ -134,7 +137,7 @@ export function testStack(stack: Stack, policyConfig?: LoadOptions["policyConfig
       const { end, trace, steps, requests } = await inTurn({ message }, options);
       const { type, ...reply } = end as TurnReply<Reply>;
       const toolCalls = steps.filter((step): step is ToolStep => step.kind === "tool");
-      return { ...reply, steps, toolCalls, requests, trace };
+      return { ...reply, steps, toolCalls, usage: usageOf(steps), requests, trace };
     },
     async end(conversation, options) {
       await inTurn({ endConversation: true }, { ...options, conversation });

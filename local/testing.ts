@@ -2,6 +2,7 @@
 export type { ConverseRequest, ConverseResponse, Model } from "../bedrock/converse";
 export type { ModelStep, Step, ToolStep } from "../functions/protocol/timeline";
 export type { PausedCall } from "../functions/protocol/turn";
+export type { Usage } from "../functions/protocol/usage";
 export type { Finding } from "../policies/finding";
 export type { HttpApi } from "./gateway/gateway";
 export type { ModelOutput, ToolCall } from "./models/respond";

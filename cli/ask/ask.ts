@@ -34,9 +34,9 @@ export async function ask(question: string, options: AskOptions): Promise<void> 
     reply = await oneTurn(run, question, options, view);
   } finally {
     await run.deployment.close();
-    view.aside(notes, options.logs ? logs : []);
+    view.aside(run, notes, options.logs ? logs : []);
   }
-  view.reply(reply);
+  view.reply(run, reply);
 }
 
 /** The model is told only that a tool failed, and the reply may look fine. The cause is in the tool's log. */

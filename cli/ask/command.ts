@@ -12,7 +12,7 @@ export function register(program: Command): void {
     .option("--approve", "approve every call that needs it, without asking")
     .addOption(new Option("--deny", "deny every such call").conflicts("approve"))
     .option("--logs", "show what the Lambdas log")
-    .option("--json", "print only JSON: the reply, its outcome and the trace")
+    .option("--json", "print only JSON: the reply, its outcome, its usage and the trace")
     .action(async (words: string[], options: AskOptions) => {
       const { ask } = await import("./ask");
       await ask(words.join(" "), options);

@@ -1,8 +1,10 @@
 import type { TracePart } from "../../bedrock/trace";
 import type { TurnReply } from "../../functions/protocol/turn";
 import { TimelineBuilder } from "../../functions/protocol/timeline";
+import { usageOf } from "../../functions/protocol/usage";
 import type { OnTurn } from "../../local/deployment-types";
 import type { LocalRun } from "../local-run";
+import { costCaveat, costText, usageByStage } from "../report/cost";
 import { findingsText } from "../report/findings";
 import { noteText, row, runText } from "../report/run";
 import { oneLine, printable, printableJson } from "../report/terminal";
@@ -12,8 +14,8 @@ import { DraftLine } from "./draft-line";
 /** Shows one turn. `aside` comes when the turn is over, and `reply` last, if there is one. */
 export interface View extends OnTurn {
   start(run: LocalRun, question: string): void;
-  aside(notes: string[], logs: string[]): void;
-  reply(reply: TurnReply): void;
+  aside(run: LocalRun, notes: string[], logs: string[]): void;
+  reply(run: LocalRun, reply: TurnReply): void;
 }
 
 function asideLines(notes: string[], logs: string[]): string[] {
@@ -47,27 +49,33 @@ export function textView(): View {
       if (event.type === "approval")
         console.log(`    ${printable(event.tool)} was ${event.approved ? "approved" : "denied"}`);
     },
-    aside(notes, logs) {
+    aside({ model }, notes, logs) {
       draft.endLine();
       showUpTo(steps.length);
-      console.log([...(steps.length > 0 ? [""] : []), ...asideLines(notes, logs)].join("\n"));
+      console.log(
+        [...(steps.length > 0 ? ["", costText(steps, model)] : []), ...asideLines(notes, logs)].join("\n"),
+      );
     },
-    reply: (reply) => console.log(replyText(reply)),
+    reply: (_, reply) => console.log(replyText(reply)),
   };
 }
 
 /** For programs. Standard output holds one JSON text, and all else goes to standard error. */
 export function jsonView(): View {
   const trace: TracePart[] = [];
-  let model: { label: string; isStandIn: boolean } | undefined;
+  const { timeline, add } = new TimelineBuilder();
   return {
-    start({ findings, model: { label, isStandIn } }) {
-      model = { label, isStandIn };
+    start({ findings }) {
       if (findings.length > 0) console.error(findingsText(findings));
     },
+    onEvent: add,
     onTrace: (part) => void trace.push(part),
-    aside: (notes, logs) => asideLines(notes, logs).forEach((line) => console.error(line)),
-    reply: ({ reply, outcome, reasons, citations }) =>
-      console.log(printableJson({ reply, outcome, reasons, citations, model, trace })),
+    aside: (_, notes, logs) => asideLines(notes, logs).forEach((line) => console.error(line)),
+    reply({ model: { label, isStandIn } }, { reply, outcome, reasons, citations }) {
+      const model = { label, isStandIn };
+      const { steps } = timeline;
+      const cost = { usage: usageOf(steps), usageByStage: usageByStage(steps), costNote: costCaveat(model) };
+      console.log(printableJson({ reply, outcome, reasons, citations, model, ...cost, trace }));
+    },
   };
 }

@@ -34,7 +34,7 @@ export function deployClassic(name: string, given: AgentPlan, parent: pulumi.Res
     name,
     {
       ...ids,
-      code: plan.turn,
+      code: { ...plan.turn, onlyModel: plan.args.model },
       account: plan.account,
       memory,
       dependsOn,

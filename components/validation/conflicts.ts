@@ -3,7 +3,7 @@ import { STAGE_KEYS } from "../../bedrock/stages";
 import type { StagedAgentArgs } from "../staged-agent-args";
 import { parserOf, stagesOf } from "../stages/configuration";
 import { CODE_INTERPRETER, USER_INPUT } from "../tools/action-groups";
-import { modelConflicts } from "./models";
+import { modelConflicts, priceConflicts } from "./models";
 import { converseLimits } from "./turn";
 
 type Args = StagedAgentArgs<unknown>;
@@ -15,6 +15,7 @@ export function conflictsIn(args: Args): string[] {
     runtimeConflicts,
     stageConflicts,
     modelConflicts,
+    priceConflicts,
     formatterConflicts,
     nameConflicts,
     adoptionConflicts,

@@ -1,5 +1,6 @@
 import { modelTraits } from "../../bedrock/models";
 import { STAGE_KEYS } from "../../bedrock/stages";
+import { modelsOf } from "../model-access";
 import type { StagedAgentArgs } from "../staged-agent-args";
 
 /** Arguments that the chosen models cannot honour. */
@@ -19,6 +20,17 @@ export function modelConflicts({ model, fallbackModels = [], stages = {} }: Stag
       );
     }),
   ];
+}
+
+/** A price under a mistyped id would be ignored. */
+export function priceConflicts(args: StagedAgentArgs<unknown>): string[] {
+  const models = modelsOf(args);
+  return Object.keys(args.prices ?? {})
+    .filter((model) => !models.includes(model))
+    .map(
+      (model) =>
+        `\`prices\` names ${model}, which the agent never calls. Its models are ${models.join(", ")}.`,
+    );
 }
 
 /** What may not work, and is not known to fail. */

@@ -7,6 +7,10 @@ import { callback, count, input, options } from "./values";
 
 const MAX_LAMBDA_SECONDS = 900;
 
+const rate = z.number().nonnegative();
+const RATES = { input: rate, output: rate, cacheRead: rate.optional(), cacheWrite: rate.optional() };
+const PRICE = options({ ...RATES, longPrompt: options({ ...RATES, above: count }).optional() });
+
 /** The shape of `TurnArgs`. */
 export const TURN_SHAPE = {
   contract: CONTRACT.optional(),
@@ -19,6 +23,7 @@ export const TURN_SHAPE = {
     .partial()
     .optional(),
   logText: z.boolean().optional(),
+  prices: z.record(z.string(), PRICE).optional(),
   monitoring: options({
     fallbackPercent: input(z.number().min(0).max(100)),
     failedTurns: input(count),

@@ -1,6 +1,7 @@
 import type { InferenceConfiguration } from "../../bedrock/prompt-configuration";
 import type { RetrievedReference } from "../../bedrock/retrieval";
 import type { Stage } from "../../bedrock/stages";
+import type { Price } from "./price";
 import type { PausedCall } from "./turn";
 
 export interface Tokens {
@@ -47,6 +48,8 @@ export type Happening =
       model?: string;
       /** The stage's own model, when this one has taken over from it. */
       fallbackFor?: string;
+      /** Unset when it is unknown. */
+      price?: Price;
       prompt: string;
       settings?: InferenceConfiguration;
     }

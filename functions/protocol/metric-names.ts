@@ -3,7 +3,7 @@ import type { Outcome } from "./turn";
 export const METRIC_NAMESPACE = "BedrockStages";
 
 /** Every metric has the agent's dimension, and is published once more with the version's beside it. */
-export const DIMENSIONS = { agent: "service", version: "version", stage: "stage" } as const;
+export const DIMENSIONS = { agent: "service", version: "version", stage: "stage", model: "model" } as const;
 
 export const METRICS = {
   turns: "Turns",
@@ -12,6 +12,12 @@ export const METRICS = {
   toolCalls: "ToolCalls",
   inputTokens: "InputTokens",
   outputTokens: "OutputTokens",
+  cacheReadTokens: "CacheReadTokens",
+  cacheWriteTokens: "CacheWriteTokens",
+  cost: "CostUsd",
+  unpricedCalls: "UnpricedCalls",
+  modelAnswers: "ModelAnswers",
+  modelFailures: "ModelFailures",
   latency: "Latency",
 } as const;
 

@@ -1,5 +1,5 @@
 import type { Tokens } from "./events";
-import type { Step } from "./timeline";
+import type { ModelStep, Step } from "./timeline";
 
 export interface Usage extends Tokens {
   /** Unset when the price of any model that was called is unknown. */
@@ -20,4 +20,13 @@ export function usageOf(steps: readonly Step[]): Usage {
     cacheWriteTokens: total("cacheWriteTokens"),
     ...(isPriced && { usd: total("usd") }),
   };
+}
+
+/** These steps' model calls, grouped in the order of each group's first. */
+export function modelCallsBy<Key extends "stage" | "model">(
+  key: Key,
+  steps: readonly Step[],
+): Map<ModelStep[Key], ModelStep[]> {
+  const calls = steps.filter((step) => step.kind === "model");
+  return new Map(calls.map((call) => [call[key], calls.filter((each) => each[key] === call[key])]));
 }

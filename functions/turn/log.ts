@@ -4,6 +4,7 @@ import { failureOf } from "../protocol/failure";
 import { idsOf } from "./agent-input";
 import type { TurnOptions } from "./settings";
 import type { Step } from "../protocol/timeline";
+import { usageOf } from "../protocol/usage";
 import type { TurnRecord } from "./turn";
 import { isFailure } from "./turn-error";
 
@@ -24,6 +25,7 @@ export function logEntry({ agentName, logText }: TurnOptions, record: TurnRecord
     error: error === undefined ? undefined : describe(failureOf(error), logText),
     failedSummaries: failedSummaries.length > 0 ? failedSummaries : undefined,
     reprompts: timeline.reprompts,
+    usd: usageOf([...timeline.steps, ...timeline.summaries]).usd,
     steps: timeline.steps.map((step) => stepEntry(step, logText)),
     ms,
     ...(logText && { caller: request?.caller.id, question: request?.message, reply: reply?.reply }),
@@ -57,8 +59,8 @@ function stepEntry(step: Step, logText: boolean): Record<string, unknown> {
       ...(logText && { arguments: step.arguments, result: step.result }),
     };
   }
-  const { stage, inputTokens, outputTokens, ms, rawOutput } = step;
-  return { stage, inputTokens, outputTokens, ms, ...(logText && { rawOutput }) };
+  const { stage, model, failure, ms, rawOutput } = step;
+  return { stage, model, ...usageOf([step]), failure: failure?.name, ms, ...(logText && { rawOutput }) };
 }
 
 function describe({ name, message, loggable }: Failure, logText: boolean) {

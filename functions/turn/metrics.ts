@@ -1,6 +1,7 @@
 import { Metrics, MetricUnit } from "@aws-lambda-powertools/metrics";
 import { DIMENSIONS, METRIC_NAMESPACE, METRICS, OUTCOME_METRICS } from "../protocol/metric-names";
 import type { ModelStep } from "../protocol/timeline";
+import { modelCallsBy, usageOf } from "../protocol/usage";
 import type { TurnRecord } from "./turn";
 import { isFailure } from "./turn-error";
 
@@ -8,6 +9,11 @@ import { isFailure } from "./turn-error";
 const MAX_COUNTS = 20;
 
 const RESERVED = new Set<string>([METRICS, OUTCOME_METRICS, DIMENSIONS].flatMap(Object.values<string>));
+
+const UNITS = new Map<string, (typeof MetricUnit)[keyof typeof MetricUnit]>([
+  [METRICS.latency, MetricUnit.Milliseconds],
+  [METRICS.cost, MetricUnit.NoUnit],
+]);
 
 /** Writes a turn's measures to the log, in CloudWatch's embedded metric format. */
 export function publishMetrics(agentName: string, record: TurnRecord): void {
@@ -18,7 +24,7 @@ export function publishMetrics(agentName: string, record: TurnRecord): void {
     const metrics = new Metrics({ namespace: METRIC_NAMESPACE, serviceName: agentName, defaultDimensions });
     metrics.addDimensions({}).addDimensions({ [DIMENSIONS.version]: version });
     for (const [name, value] of Object.entries(values)) {
-      metrics.addMetric(name, name === METRICS.latency ? MetricUnit.Milliseconds : MetricUnit.Count, value);
+      metrics.addMetric(name, UNITS.get(name) ?? MetricUnit.Count, value);
     }
     metrics.publishStoredMetrics();
   };
@@ -35,10 +41,18 @@ export function publishMetrics(agentName: string, record: TurnRecord): void {
     [METRICS.reprompts]: timeline.reprompts,
     [METRICS.toolCalls]: timeline.steps.filter(({ kind }) => kind !== "model").length,
   };
-  publish({ ...tokens(spent), ...(end.type !== "ended" && work), ...(isTurn && turnMeasures(record)) });
-  for (const stage of new Set(spent.map((each) => each.stage))) {
-    const calls = spent.filter((each) => each.stage === stage);
-    publish({ ...tokens(calls), [METRICS.latency]: total(calls, "ms") }, { [DIMENSIONS.stage]: stage });
+  publish({ ...spending(spent), ...(end.type !== "ended" && work), ...(isTurn && turnMeasures(record)) });
+  for (const [stage, calls] of modelCallsBy("stage", spent)) {
+    const ms = calls.reduce((sum, call) => sum + call.ms, 0);
+    publish({ ...spending(calls), [METRICS.latency]: ms }, { [DIMENSIONS.stage]: stage });
+  }
+  for (const [model = "unknown", calls] of modelCallsBy("model", spent)) {
+    const answers = calls.filter(({ rawOutput }) => rawOutput !== undefined).length;
+    const failures = calls.filter(({ failure }) => failure).length;
+    publish(
+      { [METRICS.modelAnswers]: answers, ...unlessZero({ [METRICS.modelFailures]: failures }) },
+      { [DIMENSIONS.model]: model },
+    );
   }
 }
 
@@ -58,13 +72,22 @@ function turnMeasures({ end, ms }: TurnRecord): Record<string, number> {
   };
 }
 
-function tokens(calls: readonly ModelStep[]): Record<string, number> {
+function spending(calls: readonly ModelStep[]): Record<string, number> {
+  const usage = usageOf(calls);
+  const priced = calls.filter(({ usd }) => usd !== undefined);
   return {
-    [METRICS.inputTokens]: total(calls, "inputTokens"),
-    [METRICS.outputTokens]: total(calls, "outputTokens"),
+    [METRICS.inputTokens]: usage.inputTokens,
+    [METRICS.outputTokens]: usage.outputTokens,
+    ...(priced.length > 0 && { [METRICS.cost]: usageOf(priced).usd }),
+    ...unlessZero({
+      [METRICS.cacheReadTokens]: usage.cacheReadTokens,
+      [METRICS.cacheWriteTokens]: usage.cacheWriteTokens,
+      [METRICS.unpricedCalls]: calls.filter((call) => usageOf([call]).usd === undefined).length,
+    }),
   };
 }
 
-function total(calls: readonly ModelStep[], field: "inputTokens" | "outputTokens" | "ms"): number {
-  return calls.reduce((sum, call) => sum + call[field], 0);
+/** An agent is not billed for a metric that it has never needed. */
+function unlessZero(values: Record<string, number>): Record<string, number> {
+  return Object.fromEntries(Object.entries(values).filter(([, value]) => value > 0));
 }

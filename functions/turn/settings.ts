@@ -1,6 +1,7 @@
 import type { Contract } from "../contract/contract";
 import type { ClientToolSchemas } from "../loop/tools/pause";
 import type { TurnLimits } from "../protocol/limits";
+import type { Prices } from "../protocol/price";
 import type { Caller } from "../protocol/turn";
 
 /** Adds prompt session attributes to a turn. ORCHESTRATION's prompt shows them, and tools receive them. */
@@ -21,6 +22,9 @@ export interface TurnOptions {
   clientTools?: Record<string, ClientToolSchemas>;
   /** Whether logs may hold what users and models wrote. */
   logText: boolean;
+  prices?: Prices;
+  /** Set when every call is this model's, whatever a trace names. */
+  onlyModel?: string;
 }
 
 export interface ClassicTurnOptions extends TurnOptions {

@@ -8,6 +8,7 @@ import { type Timeline, TimelineBuilder } from "../protocol/timeline";
 import type { TurnEnd, TurnRequest } from "../protocol/turn";
 import { endingInput, idsOf, messageInput } from "./agent-input";
 import { draftRules } from "./draft-rules";
+import { withPrices } from "./pricing";
 import { replyTo } from "./reply";
 import { readRequest } from "./request";
 import type { RunningTurn, Runtime } from "./runtime";
@@ -51,7 +52,8 @@ export async function runTurn(
     onTrace && runtime.tracer?.(idsOf(request).sessionId, onTrace),
   ];
   const id = randomUUID();
-  const emit = eventsOf(id, (each) => listeners.forEach((listener) => listener?.(each)));
+  const tell: OnEvent = (each) => listeners.forEach((listener) => listener?.(each));
+  const emit = withPrices(eventsOf(id, tell), options);
   const { seconds } = options.limits;
   const [limit, lastResort] = [timeLimit(seconds), timeLimit(seconds, WIND_UP_MS)];
   const drafts = request.stream ? new Drafts(emit, draftRules(options.contract)) : undefined;

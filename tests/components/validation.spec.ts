@@ -34,6 +34,11 @@ describe("an agent's arguments", () => {
   const refusals: [object, RegExp][] = [
     [{ instruction: "Be kind." }, /`instruction`: needs at least 40/],
     [{ model: pulumi.output("m") }, /`model`: .*expected string/],
+    [
+      { prices: { "nova-lite": { input: 1, output: 1 } } },
+      /`prices` names nova-lite.*Its models are us\.amazon/,
+    ],
+    [{ prices: { [BASE.model]: { input: -1, output: 1 } } }, /`prices\..*\.input`: .*>=0/],
     [{ runtime: "Classic" }, /`runtime`: .*"classic"\|"converse"/],
     [
       { stages: { postprocessing: {} } },

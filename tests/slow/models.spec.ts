@@ -14,6 +14,7 @@ new StagedAgent("support", {
   model: "${HAIKU}",
   fallbackModels: ["${LLAMA}"],
   cache: true,
+  prices: { "${LLAMA}": { input: 2, output: 4 } },
   memory: {},
   instruction: "You answer questions about a customer's orders, and nothing else.",
   attributes: ({ caller }) => ({ customer: caller.id }),
@@ -94,7 +95,10 @@ describe("an agent with caching, thinking and a fallback model", () => {
     const model = reasonsThen((request) =>
       request.modelId === HAIKU ? Promise.reject(down) : standIn()(request),
     );
-    const { requests, reply } = await stack.ask("Where is it?", { model });
+    const { requests, reply, usage } = await stack.ask("Where is it?", { model });
+    // Haiku's one token each way at its list price, and the rest at the price that was given.
+    const microdollars = 1.1 + 5.5 + (usage.inputTokens - 1) * 2 + (usage.outputTokens - 1) * 4;
+    assert.equal(usage.usd!.toFixed(10), (microdollars / 1e6).toFixed(10));
     const last = requests.at(-1)!;
     assert.deepEqual(
       [reply, last.modelId, last.inferenceConfig, last.messages[1].content.flatMap(Object.keys)],

@@ -4,7 +4,7 @@ import { text } from "node:stream/consumers";
 import { mock } from "node:test";
 import { converseRuntime } from "../../../functions/turn/converse";
 import { createTurnHandler } from "../../../functions/turn/handler";
-import { agent, calls, GUARDED, scripted, stage } from "../loop/fixture";
+import { agent, calls, GUARDED, named, says, scripted, stage } from "../loop/fixture";
 import { contract, REPLY, REQUEST, turnOptions } from "./fixture";
 
 const jsonLines = (all: string) =>
@@ -13,16 +13,17 @@ const jsonLines = (all: string) =>
     .split("\n")
     .map((line) => JSON.parse(line));
 
-async function invoke(ports, request = {}, changes = {}) {
+async function invoke(ports, request = {}, changes = {}, formatter = {}) {
   const options = turnOptions(changes);
-  const definition = agent([stage("POST_PROCESSING")], GUARDED);
+  const definition = agent([stage("POST_PROCESSING", formatter)], GUARDED);
   const handler = createTurnHandler(converseRuntime(definition, ports, options), options);
   const stream = new PassThrough();
   let written = "";
   const write = mock.method(process.stdout, "write", (line: string) => Boolean((written += line)));
   await handler({ ...REQUEST, ...request }, stream).finally(() => write.mock.restore());
-  const [log, metrics, ...byStage] = jsonLines(written);
-  return { events: jsonLines(await text(stream)), written, log, metrics, byStage };
+  const [log, metrics, ...parts] = jsonLines(written);
+  const [byStage, byModel] = ["stage", "model"].map((dimension) => parts.filter((each) => dimension in each));
+  return { events: jsonLines(await text(stream)), written, log, metrics, byStage, byModel };
 }
 
 describe("the turn function", () => {
@@ -61,6 +62,7 @@ describe("the turn function", () => {
         Reprompts: 1,
         ToolCalls: 1,
         DroppedUrls: 2,
+        UnpricedCalls: 4,
       },
       ...{ ValidReplies: 1, MendedReplies: 0, Refusals: 0, Fallbacks: 0, InputTokens: 40, OutputTokens: 8 },
     });
@@ -72,6 +74,58 @@ describe("the turn function", () => {
       ["service", "stage"],
       ["service", "stage", "version"],
     ]);
+  });
+
+  describe("with prices, a cached prompt and a formatter whose model is down", () => {
+    const usage = {
+      inputTokens: 100,
+      outputTokens: 50,
+      cacheReadInputTokens: 4000,
+      cacheWriteInputTokens: 200,
+    };
+    const own = agent().foundationModel;
+    const price = { input: 3, output: 15, cacheRead: 0.5, cacheWrite: 4 };
+    const turnWith = (prices: object) =>
+      invoke(
+        scripted([{ ...says("Sent"), usage }, named("ThrottlingException"), REPLY]).ports,
+        { report: ["events"] },
+        { prices: { [own]: price, ...prices } },
+        { fallbacks: [{ foundationModel: "spare", inferenceConfiguration: {} }] },
+      );
+
+    it("charges each call at the price of the model that answered, and says who that was", async () => {
+      const { events, log, metrics, byStage, byModel } = await turnWith({ spare: { input: 10, output: 25 } });
+      const ofType = (type) => events.map(({ event }) => event).filter((event) => event?.type === type);
+      assert.deepEqual(
+        ofType("modelCall").map((call) => call.price.input),
+        [3, 3, 10],
+      );
+      assert.deepEqual(
+        ofType("modelResult").map((result) => result.usage.usd),
+        [0.00385, 0.00015],
+      );
+      assert.deepEqual(
+        byStage.map(({ CostUsd }) => CostUsd),
+        [0.00385, 0.00015],
+      );
+      assert.deepEqual(
+        [log.usd, metrics.CostUsd, metrics.CacheReadTokens, metrics.CacheWriteTokens, metrics.UnpricedCalls],
+        [0.004, 0.004, 4000, 200, undefined],
+      );
+      assert.deepEqual(
+        byModel.map((each) => [each.model, each.ModelAnswers, each.ModelFailures]),
+        [
+          [own, 1, 1],
+          ["spare", 1, undefined],
+        ],
+      );
+    });
+
+    it("never counts an unknown price as zero", async () => {
+      const { log, metrics, byStage } = await turnWith({});
+      assert.deepEqual([log.usd, metrics.CostUsd, metrics.UnpricedCalls], [undefined, 0.00385, 1]);
+      assert.equal(byStage[1].CostUsd, undefined);
+    });
   });
 
   it("counts refusals, fallbacks and failures apart, and a bad request as none", async () => {

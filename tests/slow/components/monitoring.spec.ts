@@ -79,6 +79,8 @@ for (const runtime of ["classic", "converse"]) {
         ({ properties }) => properties.metrics,
       );
       assert.ok(lines.length >= 10);
+      // Published only when they are not zero, which they are in this turn.
+      const occasional = /CacheReadTokens|CacheWriteTokens|UnpricedCalls|ModelFailures/;
       for (const [first, name, dimension, value] of lines) {
         const search = /\{(\w+),service,?(\w*)\} service="(.+?)" (?:MetricName="(\w+)"|NOT)/.exec(
           first.expression ?? "",
@@ -86,11 +88,15 @@ for (const runtime of ["classic", "converse"]) {
         const wanted = search
           ? `${search[1]} ${search[4] ?? "DroppedUrls"} service=${search[3]}${search[2] && ` ${search[2]}=\\S+`}`
           : `${first} ${name} ${dimension}=${value}`;
-        assert.ok(
-          published().some((metric) => new RegExp(`^${wanted}$`).test(metric)),
-          wanted,
-        );
+        const isPublished = published().some((metric) => new RegExp(`^${wanted}$`).test(metric));
+        assert.equal(isPublished, !occasional.test(wanted), wanted);
       }
+    });
+
+    it("prices the turn's tokens at Nova Lite's list price", () => {
+      const { InputTokens, OutputTokens, CostUsd } = entries.find(({ Turns }) => Turns === 1);
+      assert.ok(InputTokens > 0);
+      assert.equal(CostUsd.toFixed(10), ((InputTokens * 0.06 + OutputTokens * 0.24) / 1e6).toFixed(10));
     });
 
     it("logs the turn without its text", () => {

@@ -36,6 +36,8 @@ describe("bedrock-stages ask", () => {
       /ORCHESTRATION +[\d.]+ m?s +about \d+ tokens in, \d+ out\s+calls whoIs/,
       /tool whoIs +[\d.]+ m?s\s+returns: .*local-user/,
       /POST_PROCESSING/,
+      /Cost +Turn +\$0\.0\d+ +\d+ tokens in/,
+      /An estimate: the stand-in's/,
       /Note +The guardrail was not applied/,
       /Reply +valid\nThe tool returned/,
     ];
@@ -54,7 +56,9 @@ describe("bedrock-stages ask", () => {
       "--time-zone",
       "asia/tokyo",
     ]);
-    const { reply, outcome, trace, model } = JSON.parse(stdout);
+    const { reply, outcome, trace, model, usage, usageByStage, costNote } = JSON.parse(stdout);
+    assert.ok(usage.usd > usageByStage.ORCHESTRATION.usd && usageByStage.ORCHESTRATION.usd > 0);
+    assert.match(costNote, /An estimate/);
     assert.match(reply, /"id":"ann","claims":\{"plan":"a=b"\}.*\+09:00 \(\w+, Asia\/Tokyo\)/);
     assert.deepEqual([outcome, model.isStandIn, trace.length > 0], ["valid", true, true]);
   });
