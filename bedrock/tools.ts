@@ -14,7 +14,7 @@ export interface JsonSchema {
   $defs?: Record<string, JsonSchema>;
 }
 
-interface Described {
+export interface Described {
   /** What the model is offered it as. */
   name: string;
   /** Other names that it answers to. The first is the one that Bedrock Agents gives it. */
