@@ -8,6 +8,8 @@ type StringField<Reply> = string extends Reply
   ? string
   : { [Key in keyof Reply & string]: string extends Reply[Key] ? Key : never }[keyof Reply & string];
 
+type Callbacks<Fields> = { [Key in keyof Fields]?: Callback<NonNullable<Fields[Key]>> };
+
 /** What every reply must look like, and what to send when the model's does not. */
 export interface ContractArgs<Reply> {
   /** Its descriptions and examples become the formatter's instructions. */
@@ -17,6 +19,13 @@ export interface ContractArgs<Reply> {
    * writes only the other fields.
    */
   answerField?: StringField<NoInfer<Reply>>;
+  /**
+   * Fields that code fills in from the turn, so that the model neither copies nor pays for them.
+   * @example { orders: ({ toolResults }) => toolResults.map(({ arguments: { id } }) => id) }
+   */
+  supplied?: Callbacks<Contract<NoInfer<Reply>>["supplied"]>;
+  /** Fields that the formatter writes and code has the last word on. Unlike `review`, a change is no mend. */
+  corrected?: Callbacks<Contract<NoInfer<Reply>>["corrected"]>;
   /** Wraps plain text as a reply: the best text there is, or the text of a refusal. */
   fallback: Callback<Contract<NoInfer<Reply>>["fallback"]>;
   /** What a refusal says. @default a guardrail's own message, or else "Sorry, I can't help with that." */

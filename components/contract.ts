@@ -9,6 +9,8 @@ import { nonJsonFields, nonJsonValues } from "./contract-types";
 
 export type BundledContract = Omit<ContractArgs<unknown>, "schema"> & { schema: BundledSchema };
 
+const NOT_AN_OBJECT = "The schema must be one z.object(), with no union or transform around it.";
+
 /** Builds the contract's schema, and refuses a contract that could not be kept. */
 export function bundledContract(label: string, contract: ContractArgs<unknown>): BundledContract {
   const schema = new BundledSchema(`${label}: \`contract.schema\``, contract.schema);
@@ -19,6 +21,10 @@ export function bundledContract(label: string, contract: ContractArgs<unknown>):
   refuseProblems(
     `${label}: \`contract.answerField\` must name a string field of the reply`,
     answerFieldProblems(schema.schema, contract),
+  );
+  refuseProblems(
+    `${label}: \`contract.supplied\` and \`contract.corrected\` must name fields of the reply`,
+    codeFieldProblems(schema.schema, contract),
   );
   const { fallback, refusalText } = contract;
   if (typeof fallback === "function") {
@@ -34,19 +40,21 @@ export function bundledContract(label: string, contract: ContractArgs<unknown>):
   return { ...contract, schema };
 }
 
-/** What the formatter is asked to write: the reply without its answer field. Undefined when that leaves nothing. */
+/** What the formatter is asked to write: the reply less its answer and supplied fields. Undefined if that is all. */
 export function formatterSchema({
   schema,
   answerField,
+  supplied = {},
 }: BundledContract): core.JSONSchema.JSONSchema | undefined {
   const whole = schema.toJsonSchema();
-  if (answerField === undefined) return whole;
+  const given = [answerField ?? [], Object.keys(supplied)].flat();
+  if (given.length === 0) return whole;
   // A schema with an id is written as a reference to its definition.
   const { $ref, ...own } = whole;
   const reply = { ...whole.$defs?.[$ref?.replace("#/$defs/", "") ?? ""], ...own };
-  const fields = Object.entries(reply.properties ?? {}).filter(([name]) => name !== answerField);
+  const fields = Object.entries(reply.properties ?? {}).filter(([name]) => !given.includes(name));
   if (fields.length === 0) return undefined;
-  const required = reply.required?.filter((name) => name !== answerField);
+  const required = reply.required?.filter((name) => !given.includes(name));
   return { ...reply, properties: Object.fromEntries(fields), ...(required && { required }) };
 }
 
@@ -57,8 +65,7 @@ function answerFieldProblems(
   if (answerField === undefined)
     return reviewKeepsAnswer ? ["It is not set, and `reviewKeepsAnswer` needs it."] : [];
   const reply = definitionOf(schema);
-  if (reply.type !== "object")
-    return ["The schema must be one z.object(), with no union or transform around it."];
+  if (reply.type !== "object") return [NOT_AN_OBJECT];
   const names = Object.keys(reply.shape).filter((name) => isText(reply.shape[name]));
   const field = reply.shape[answerField];
   if (!field || !names.includes(answerField)) {
@@ -69,6 +76,23 @@ function answerFieldProblems(
         `\`${answerField}\` has a transform, such as .trim(), and the answer goes in word for word. Remove it.`,
       ]
     : [];
+}
+
+function codeFieldProblems(
+  schema: Schema,
+  { answerField, supplied = {}, corrected = {} }: ContractArgs<unknown>,
+): string[] {
+  const named = [...Object.keys(supplied), ...Object.keys(corrected)];
+  if (named.length === 0) return [];
+  const reply = definitionOf(schema);
+  if (reply.type !== "object") return [NOT_AN_OBJECT];
+  const fields = Object.keys(reply.shape);
+  if (fields.every((name) => name in supplied)) return ["All are supplied, so none can hold the answer."];
+  return named.flatMap((name, index) => {
+    if (!fields.includes(name)) return `\`${name}\` is not one. The fields are: ${fields.join(", ")}.`;
+    if (name === answerField) return `\`${name}\` is the \`answerField\`, which goes in word for word.`;
+    return named.indexOf(name) < index ? `\`${name}\` is in both. Keep one.` : [];
+  });
 }
 
 function isText(schema?: Schema): boolean {

@@ -4,6 +4,8 @@ import { callback, options, schemaFunction } from "./values";
 export const CONTRACT = options({
   schema: schemaFunction,
   answerField: z.string().optional(),
+  supplied: z.record(z.string(), callback).optional(),
+  corrected: z.record(z.string(), callback).optional(),
   fallback: callback,
   refusalText: z.string().optional(),
   review: callback.optional(),

@@ -5,6 +5,7 @@ import { answerFields, type Contract } from "./contract";
 import { failed, findReply, type Found } from "./find-reply";
 import { type CheckedReply, type ContractLimits, fallbackReply, isOversized, replyText } from "./replies";
 import { review, type ReviewOptions } from "./review";
+import { corrected, suppliedFields } from "./supplied";
 
 export interface CheckOptions extends ReviewOptions {
   limits?: Partial<ContractLimits>;
@@ -35,16 +36,24 @@ export async function checkContract<Reply>(
       limits,
     });
 
+  let given: object;
+  try {
+    given = { ...suppliedFields(contract, options), ...answerFields(contract, options.answer) };
+  } catch {
+    return fallback(["a supplied field threw"]);
+  }
   const found = tooLong
     ? failed(`the output is over the limit of ${limits.modelOutputBytes} bytes (modelOutputBytes)`)
-    : await findWithin(limits, contract, output, options.answer);
+    : await findWithin(limits, contract, output, given);
   if (!("reply" in found)) return { ...(await fallback(found.reasons)), feedback: feedbackOf(found.errors) };
 
-  const reviewed = await review(contract, found.reply, options);
+  const settled = await corrected(contract, found.reply, options);
+  if ("problem" in settled) return fallback([settled.problem]);
+  const reviewed = await review(contract, settled.reply, options);
   const { counts } = reviewed;
   if ("problem" in reviewed) return { ...(await fallback([reviewed.problem])), counts };
   const { reply, changed } = reviewed;
-  const unsendable = changed && sizeProblem(reply, limits);
+  const unsendable = (changed || settled.changed) && sizeProblem(reply, limits);
   if (unsendable) return { ...(await fallback([unsendable])), counts };
 
   const reasons = [...listed(found.reasons), ...(changed ? ["the review hook changed the reply"] : [])];
@@ -56,13 +65,10 @@ async function findWithin<Reply>(
   limits: ContractLimits,
   contract: Contract<Reply>,
   output: string,
-  answer?: string,
+  given: object,
 ): Promise<Found<Reply>> {
   try {
-    const found = await findReply(
-      { schema: contract.schema, maxDepth: limits.jsonDepth, given: answerFields(contract, answer) },
-      output,
-    );
+    const found = await findReply({ schema: contract.schema, maxDepth: limits.jsonDepth, given }, output);
     const problem = "reply" in found && (sizeProblem(found.reply, limits) ?? reasoningProblem(found.reply));
     return problem ? failed(problem) : found;
   } catch {

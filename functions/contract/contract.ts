@@ -6,6 +6,10 @@ export interface Contract<Reply> {
   schema: ZodType<Reply>;
   /** The string field that takes ORCHESTRATION's answer word for word. The formatter writes only the others. */
   answerField?: string;
+  /** Fields that code fills in. The formatter is not asked for them. */
+  supplied?: { [Key in keyof Reply]?: (turn: TurnFacts) => Reply[Key] };
+  /** Fields that the formatter writes and code has the last word on. A change is expected, so it is no mend. */
+  corrected?: { [Key in keyof Reply]?: (written: Reply[Key], turn: TurnFacts) => Reply[Key] };
   /** Wraps plain text as a reply: the best text there is, or the text of a refusal. */
   fallback: (text: string, context: { outcome: "fallback" | "refused" }) => Reply;
   /** What a refusal says. @default a guardrail's own message, or else "Sorry, I can't help with that." */
@@ -16,6 +20,13 @@ export interface Contract<Reply> {
   reviewKeepsAnswer?: boolean;
   /** The reply's conversational text. @default its answer field or its `message`, or else ORCHESTRATION's answer */
   text?: (reply: Reply) => string;
+}
+
+/** What a supplied or corrected field is worked out from. */
+export interface TurnFacts {
+  /** ORCHESTRATION's answer. */
+  answer: string;
+  toolResults: ToolResult[];
 }
 
 export interface ReviewedTurn {

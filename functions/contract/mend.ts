@@ -13,7 +13,7 @@ export interface Target<Reply> {
   schema: ZodType<Reply>;
   maxDepth: number;
   /** Fields that are not the formatter's to write. */
-  given?: Record<string, string>;
+  given?: object;
 }
 
 /** A fix can uncover another fault, such as a number as text in a list as text. */

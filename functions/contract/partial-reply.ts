@@ -8,6 +8,7 @@ import { unfinished } from "../parser/unfinished";
 import { DEFAULT_LIMITS } from "../protocol/limits";
 import { answerFields, type Contract } from "./contract";
 import { definitionOf, layers, memberSchemas, type Schema, transforms } from "./schema-path";
+import { fieldsOfCode } from "./supplied";
 
 const UNFINISHED = new RegExp(unfinished(), "i");
 
@@ -26,7 +27,10 @@ export function partialReply<Reply>(
   const written: unknown = parse(json, Allow.COLLECTION | Allow.STR);
   const fields = declared([contract.schema], written, parse(json, Allow.COLLECTION));
   if (typeof fields !== "object" || fields === null) return undefined;
-  const reply = isRecord(fields) ? { ...fields, ...answerFields(contract, answer) } : fields;
+  const isFinal = ([name]: [string, unknown]) => !fieldsOfCode(contract).includes(name);
+  const reply = isRecord(fields)
+    ? { ...Object.fromEntries(Object.entries(fields).filter(isFinal)), ...answerFields(contract, answer) }
+    : fields;
   return Object.keys(reply).length > 0 ? reply : undefined;
 }
 

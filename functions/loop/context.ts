@@ -2,6 +2,7 @@ import type { Definition, StageDefinition } from "../../bedrock/definition";
 import type { TopicSummary } from "../parser/callbacks";
 import type { Stage } from "../../bedrock/stages";
 import type { Drafts } from "../protocol/drafts";
+import type { Answered } from "../protocol/ending";
 import type { Emit } from "../protocol/events";
 import type { TurnLimits } from "../protocol/limits";
 import type { Session } from "./history";
@@ -21,7 +22,10 @@ export interface Loop {
   /** Aborts when the reply is no longer wanted. That stops a model call, and lets a tool finish and be recorded. */
   unwanted?: AbortSignal;
   /** What to tell the formatter of its output. Given any, it tries once more. */
-  formatFeedback?: (output: string, answer: string) => Promise<string | undefined>;
+  formatFeedback?: (
+    output: string,
+    answered: Pick<Answered, "answer" | "calls">,
+  ) => Promise<string | undefined>;
   /** Set when the client asked for the reply as it is written. */
   drafts?: Drafts;
   clientTools?: Record<string, ClientToolSchemas>;

@@ -14,6 +14,7 @@ import { createDynamoStore, QUICK_CALLS } from "../store/dynamo-store";
 import { bedrockPorts } from "./bedrock-ports";
 import { createTurnHandler, readDefinition, requiredEnv, type TurnHandler } from "./handler";
 import { lambdaInvoker } from "./lambda-invoker";
+import { toolResultOf } from "./reply";
 import type { RunningTurn, Runtime } from "./runtime";
 import { type ConverseTurnOptions, TURN_ENV } from "./settings";
 
@@ -39,8 +40,10 @@ export function converseRuntime(
   // The review hook is left out: it must see only the reply that is sent, and only once.
   const formatFeedback: Loop["formatFeedback"] =
     contract && formatterRetry
-      ? async (output, answer) =>
-          (await checkContract({ ...contract, review: undefined }, output, { limits, answer })).feedback
+      ? async (output, { answer, calls }) => {
+          const facts = { limits, answer, toolResults: calls.map(toolResultOf) };
+          return (await checkContract({ ...contract, review: undefined }, output, facts)).feedback;
+        }
       : undefined;
 
   function loopFor({ emit, signal, drafts }: RunningTurn): Loop {

@@ -74,7 +74,7 @@ function explained(checked: CheckedReply<unknown>, { formatter, asksUser }: Answ
   return { ...checked, outcome: "mended", reasons: ["the agent's question was not formatted"] };
 }
 
-function toolResultOf({ name, input, output }: FinishedCall): ToolResult {
+export function toolResultOf({ name, input, output }: FinishedCall): ToolResult {
   const parsed = tryParseJson(output);
   return {
     tool: name,

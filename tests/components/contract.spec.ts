@@ -32,6 +32,24 @@ describe("a contract at preview", () => {
     assert.ok(withField(tree, []));
   });
 
+  const none = () => 0;
+  const codeFields: [object, RegExp][] = [
+    [{ supplied: { w: none } }, /`w` is not one\. The fields are: message, v\./],
+    [{ answerField: "message", corrected: { message: none } }, /`message` is the `answerField`/],
+    [{ supplied: { v: none }, corrected: { v: none } }, /`v` is in both/],
+    [{ supplied: { message: none, v: none } }, /none can hold the answer/],
+  ];
+  for (const [rest, message] of codeFields) {
+    it(`is refused with ${message.source}`, () =>
+      assert.throws(() => withField((z) => z.number(), 0, rest), message));
+  }
+
+  it("asks the formatter for a corrected field, and not for a supplied one", () => {
+    const asked = (rest) => formatterSchema(withField((z) => z.number(), 0, rest)).required;
+    assert.deepEqual(asked({ supplied: { v: none } }), ["message"]);
+    assert.deepEqual(asked({ corrected: { v: none } }), ["message", "v"]);
+  });
+
   const answerFields: [(z) => unknown, object, RegExp][] = [
     [(z) => z.number(), { answerField: "v" }, /`v` is not one\. The string fields are: message\./],
     [(z) => z.string(), { answerField: "Message" }, /`Message` is not one/],

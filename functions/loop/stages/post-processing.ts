@@ -44,7 +44,7 @@ async function formatted(turn: Turn, answer: Answer): Promise<Answered> {
   if (!stage) return plainly;
 
   const first = await write(turn, stage, text, []);
-  const feedback = await turn.formatFeedback?.(first.text, text);
+  const feedback = await turn.formatFeedback?.(first.text, plainly);
   const last =
     feedback === undefined
       ? first
