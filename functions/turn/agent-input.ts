@@ -20,10 +20,13 @@ export async function messageInput(
   request: TurnRequest & Origin,
   hook?: AttributesHook,
 ): Promise<AgentInput> {
-  const { caller, conversationId, timeZone = "UTC", now } = request;
+  const { caller, conversationId, timeZone = "UTC" } = request;
+  const now = new Date(request.now ?? Date.now());
   const sessionAttributes = toSessionAttributes(request);
   // A hook in plain JavaScript may return numbers, and InvokeAgent takes only text.
-  const added: Record<string, unknown> = { ...(await hook?.({ caller, conversationId, timeZone })) };
+  const added: Record<string, unknown> = {
+    ...(await hook?.({ caller, conversationId, timeZone, now: new Date(now) })),
+  };
   const texts = Object.entries(added)
     .filter(([, value]) => value !== undefined && value !== null)
     .map(([name, value]) => [name, asText(value)] as const);
@@ -33,7 +36,7 @@ export async function messageInput(
     sessionAttributes,
     promptSessionAttributes: {
       ...Object.fromEntries(texts),
-      [USER_TIME]: userTime(new Date(now ?? Date.now()), timeZone),
+      [USER_TIME]: userTime(now, timeZone),
     },
   };
 }

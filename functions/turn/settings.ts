@@ -9,6 +9,8 @@ export type AttributesHook = (turn: {
   caller: Caller;
   conversationId: string;
   timeZone: string;
+  /** The moment that `user_time` gives, which a local run can fix. */
+  now: Date;
 }) => Record<string, string> | Promise<Record<string, string>>;
 
 /** What is bundled into a turn function. */
