@@ -1,4 +1,4 @@
-import { isRecord } from "./json";
+import { isRecord, tryParseJson } from "./json";
 
 /** The part of the Converse API that the loop uses. Every model adapter speaks it. */
 export interface ConverseRequest {
@@ -7,7 +7,10 @@ export interface ConverseRequest {
   system?: { text: string; cachePoint?: CachePoint }[];
   messages: Message[];
   inferenceConfig: { maxTokens: number; temperature?: number; topP?: number; stopSequences?: string[] };
-  toolConfig?: { tools: { toolSpec: ToolSpec; cachePoint?: CachePoint }[] };
+  toolConfig?: {
+    tools: { toolSpec: ToolSpec; cachePoint?: CachePoint }[];
+    toolChoice?: { tool?: { name: string } };
+  };
   additionalModelRequestFields?: Record<string, unknown>;
   outputConfig?: {
     textFormat: { type: "json_schema"; structure: { jsonSchema: { name: string; schema: string } } };
@@ -77,6 +80,19 @@ export function textOf(content: readonly ContentBlock[]): string {
 
 export function toolsOf({ toolConfig }: ConverseRequest): ToolSpec[] {
   return toolConfig?.tools.flatMap(({ toolSpec, cachePoint }) => (cachePoint ? [] : [toolSpec])) ?? [];
+}
+
+/** The tool that the model must call. */
+export function forcedToolOf(request: ConverseRequest): ToolSpec | undefined {
+  return toolsOf(request).find(({ name }) => name === request.toolConfig?.toolChoice?.tool?.name);
+}
+
+/** The JSON Schema that the output is held to, in either way. */
+export function heldSchemaOf(request: ConverseRequest): unknown {
+  const format = request.outputConfig?.textFormat.structure.jsonSchema;
+  if (format) return tryParseJson(format.schema);
+  const input = forcedToolOf(request)?.inputSchema.json;
+  return input && { ...input, additionalProperties: false };
 }
 
 /** The system prompt, whole again where a cache point divides it. */

@@ -20,6 +20,8 @@ export interface ModelTraits {
   acceptsUnsignedReasoning: boolean;
   /** Whether Converse can constrain its output to a JSON Schema; undefined when not known. */
   structuredOutput?: boolean;
+  /** Whether it is known to take a `toolChoice` that names a tool. */
+  takesForcedTool?: boolean;
   /** When ConverseStream works; undefined when not known. */
   streams?: "always" | "without-tools";
   /** The forms that it takes, best first. */
@@ -84,6 +86,7 @@ export const MODEL_TABLE: readonly Row[] = [
     source:
       "UG/model-card-amazon-nova-lite; UG/prompt-caching; aws-samples/bedrock-chat#645; SEMOSS/Semoss#2892; can1357/oh-my-pi#9086",
   },
+  { ids: /^amazon\.nova/, takesForcedTool: true, source: "Nova's user guide, Choosing a tool" },
   { ids: /^amazon\.nova-2/, thinking: ["nova"], source: "crmne/ruby_llm, recorded requests" },
 
   // What holds for the newest Claude models is assumed of any later one.
@@ -167,6 +170,11 @@ export const MODEL_TABLE: readonly Row[] = [
     structuredOutput: false,
     source:
       "UG/model-card-anthropic-claude-opus-4-7, -sonnet-5 and -haiku-5-5; anthropics/anthropic-sdk-python#1759",
+  },
+  {
+    ids: /^anthropic\.claude-(3-|(sonnet|opus|haiku)-4|(fable|opus|sonnet)-5(?!-\d\b))/,
+    takesForcedTool: true,
+    source: `${LANGCHAIN}; langchain-ai/langchain-aws#620 and #1141`,
   },
   {
     ids: /^anthropic\.claude-(sonnet-5(?!-\d\b)|haiku-5-5)/,

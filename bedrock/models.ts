@@ -30,6 +30,13 @@ export function modelTraits(model: string): Readonly<ModelTraits> {
   return traits;
 }
 
+/** How the model is held to a JSON Schema: by structured outputs, unless it is known to lack them, or by a forced call. */
+export function constraintOf(model: string): "format" | "tool" | undefined {
+  const { structuredOutput, takesForcedTool } = modelTraits(model);
+  if (structuredOutput !== false) return "format";
+  return takesForcedTool ? "tool" : undefined;
+}
+
 /** `settings` as Converse takes them for this model. Where it takes temperature or top-p, temperature stays. */
 export function acceptedBy(model: string, settings: InferenceConfiguration): InferenceConfiguration {
   const { sampling, maxTopK = Infinity, acceptsStopSequences } = modelTraits(model);

@@ -48,8 +48,12 @@ export interface PreProcessingArgs extends StageArgs<"preProcessing"> {
 export interface PostProcessingArgs extends StageArgs<"postProcessing"> {
   /** @default true once the stage or a contract is given */
   enabled?: boolean;
-  /** Constrains the model's output to the contract's JSON Schema. Converse only. @default false */
-  constrained?: boolean;
+  /**
+   * Holds the model to the contract's JSON Schema, by structured outputs or else a forced tool call. Converse only.
+   * `"auto"` does so wherever the runtime, the models and the schema are known to allow it.
+   * @default false
+   */
+  constrained?: boolean | "auto";
   /** Sends a reply that fails the schema back to the model once, with the errors. Converse only. @default false */
   retry?: boolean;
 }

@@ -3,7 +3,7 @@ import type { StageKey } from "../../bedrock/stages";
 import { type BundledContract, formatterSchema } from "../contract";
 import type { StagedAgentArgs } from "../staged-agent-args";
 import { parserOf, stageConfiguration, stagesOf } from "./configuration";
-import { constrainedSchema } from "./constrained-schema";
+import { outputSchemaOf } from "./constraint";
 import { ParserFunction } from "./parser-function";
 import { StageOverride } from "./stage-override";
 
@@ -31,9 +31,7 @@ export function createStages(
   const described = contract && formatterSchema(contract);
   const replySchema = described && {
     described: JSON.stringify(described),
-    constrained: args.stages?.postProcessing?.constrained
-      ? JSON.stringify(constrainedSchema(described))
-      : undefined,
+    constrained: outputSchemaOf(args, described),
   };
   return Object.fromEntries(
     stagesOf(args).map((key) => [

@@ -1,4 +1,4 @@
-import { modelTraits } from "../../bedrock/models";
+import { constraintOf, modelTraits } from "../../bedrock/models";
 import { STAGE_KEYS } from "../../bedrock/stages";
 import type { StagedAgentArgs } from "../staged-agent-args";
 import { parserOf, stagesOf } from "../stages/configuration";
@@ -35,7 +35,7 @@ function runtimeConflicts(args: Args): Problems {
       fallbackModels: args.fallbackModels?.length,
       cache: args.cache,
       "stages.preProcessing.concurrent": stages.preProcessing?.concurrent,
-      "stages.postProcessing.constrained": stages.postProcessing?.constrained,
+      "stages.postProcessing.constrained": stages.postProcessing?.constrained === true,
       "stages.postProcessing.retry": stages.postProcessing?.retry,
       ...Object.fromEntries(STAGE_KEYS.map((key) => [`stages.${key}.model`, stages[key]?.model])),
       ...Object.fromEntries(STAGE_KEYS.map((key) => [`stages.${key}.thinking`, stages[key]?.thinking])),
@@ -71,16 +71,22 @@ function stageConflicts(args: Args): Problems {
 }
 
 function formatterConflicts(args: Args): Problems {
-  const { constrained, retry, model = args.model, enabled } = args.stages?.postProcessing ?? {};
+  const { retry, model = args.model, enabled, thinking } = args.stages?.postProcessing ?? {};
+  const constrained = args.stages?.postProcessing?.constrained === true;
   const setting = (name: string) => `\`stages.postProcessing.${name}\``;
   const hasNoFormat = !args.contract || enabled === false;
   return [
     constrained && hasNoFormat && `${setting("constrained")} needs a \`contract\`, and the stage on.`,
     retry && hasNoFormat && `${setting("retry")} needs a \`contract\`, and the stage on.`,
     constrained &&
-      modelTraits(model).structuredOutput === false &&
-      `${setting("constrained")} needs structured outputs, which ${model} lacks. ` +
-        `Set ${setting("model")} to one that has them, such as "us.anthropic.claude-sonnet-4-6".`,
+      !constraintOf(model) &&
+      `${setting("constrained")} needs structured outputs or a forced tool call, and ${model} is known to take neither. ` +
+        `Set ${setting("model")} to another, such as "us.anthropic.claude-sonnet-4-6".`,
+    constrained &&
+      thinking &&
+      constraintOf(model) === "tool" &&
+      modelTraits(model).family === "claude" &&
+      `${setting("constrained")} forces a tool call on ${model}, which rules out ${setting("thinking")}. Keep one.`,
   ];
 }
 

@@ -36,7 +36,7 @@ export function priceConflicts(args: StagedAgentArgs<unknown>): string[] {
 /** What may not work, and is not known to fail. */
 export function modelWarnings({ model, stages }: StagedAgentArgs<unknown>): string[] {
   const { constrained, model: formatter = model } = stages?.postProcessing ?? {};
-  if (!constrained || modelTraits(formatter).structuredOutput !== undefined) return [];
+  if (constrained !== true || modelTraits(formatter).structuredOutput !== undefined) return [];
   return [
     `\`stages.postProcessing.constrained\` needs structured outputs, and ${formatter} is not known to have them. ` +
       "If it lacks them, every call fails. Check its model card.",

@@ -36,6 +36,10 @@ export const STAGES_SCHEMA = options({
   preProcessing: stage({ enabled: z.boolean(), concurrent: z.boolean() }),
   orchestration: stage(),
   knowledgeBase: stage(),
-  postProcessing: stage({ enabled: z.boolean(), constrained: z.boolean(), retry: z.boolean() }),
+  postProcessing: stage({
+    enabled: z.boolean(),
+    constrained: z.literal([true, false, "auto"]),
+    retry: z.boolean(),
+  }),
   memory: stage(),
 }).partial();

@@ -9,6 +9,7 @@ import type { StageDefinition } from "../../bedrock/definition";
 import { acceptedBy } from "../../bedrock/models";
 import { isContextOverflow } from "../../bedrock/service-errors";
 import type { ToolDefinition } from "../../bedrock/tools";
+import { forcedCallAsText } from "../model/constraint";
 import { isOutage } from "../model/outage";
 import { converseRequest } from "../model/request";
 import type { OutputContext } from "../parser/output";
@@ -95,7 +96,7 @@ async function attempt(
       turn.ports.model(request, signal, hear && ((piece) => hear?.(piece))),
       signal,
     );
-    return { id, response, context, ms: Date.now() - started };
+    return { id, response: forcedCallAsText(request, response), context, ms: Date.now() - started };
   } catch (error) {
     emit({ type: "modelFailed", failure: failureOf(error), ms: Date.now() - started }, id);
     throw error;

@@ -26,7 +26,7 @@ export function withCachePoints(request: ConverseRequest, stableLength: number):
   return {
     ...request,
     system,
-    toolConfig: toolConfig && { tools: [...toolConfig.tools, POINT] },
+    toolConfig: toolConfig && { ...toolConfig, tools: [...toolConfig.tools, POINT] },
     messages: messages.map((message, index) =>
       marked.includes(index) ? { ...message, content: [...message.content, POINT] } : message,
     ),

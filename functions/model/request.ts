@@ -10,6 +10,7 @@ import {
 import type { PromptConfiguration } from "../../bedrock/prompt-configuration";
 import { templateSettings } from "../../bedrock/template";
 import { withCachePoints } from "./cache-points";
+import { constraintFields } from "./constraint";
 import { messagesFor, toolLoopStart, withPrefill } from "./messages";
 
 export interface Prompt {
@@ -39,11 +40,12 @@ export function converseRequest(
   const { temperature, topP, topK } = refusesSampling(thinking) ? {} : accepted;
   const budget = thinkingBudget(thinking) ?? -Infinity;
   const fields = { ...topKField(modelId, topK), ...thinking };
-  const schema = traits.structuredOutput === false ? undefined : stage.outputSchema;
+  const isClaudeThinking = asksClaudeToThink(thinking);
+  const constraint = constraintFields(modelId, stage.outputSchema, { isClaudeThinking });
   const request: ConverseRequest = {
     modelId,
     system: prompt.system === undefined ? undefined : [{ text: prompt.system }],
-    messages: withPrefill(messages, traits.acceptsPrefill && !schema && !asksClaudeToThink(thinking)),
+    messages: withPrefill(messages, traits.acceptsPrefill && !constraint && !isClaudeThinking),
     inferenceConfig: {
       // Thinking is spent from the same limit, which must leave room for an answer.
       maxTokens: maximumLength > budget ? maximumLength : maximumLength + budget,
@@ -53,10 +55,7 @@ export function converseRequest(
     },
     toolConfig: tools.length > 0 ? { tools: tools.map((toolSpec) => ({ toolSpec })) } : undefined,
     additionalModelRequestFields: Object.keys(fields).length > 0 ? fields : undefined,
-    outputConfig:
-      schema === undefined
-        ? undefined
-        : { textFormat: { type: "json_schema", structure: { jsonSchema: { name: "reply", schema } } } },
+    ...constraint,
     requestMetadata: { stage: stage.promptType },
   };
   return stage.cache || template.marksCache ? withCachePoints(request, prompt.stableLength ?? 0) : request;

@@ -1,7 +1,15 @@
 import { BedrockRuntimeClient } from "@aws-sdk/client-bedrock-runtime";
-import { type ConverseRequest, type Model, systemOf, toolsOf } from "../../bedrock/converse";
+import {
+  type ConverseRequest,
+  forcedToolOf,
+  heldSchemaOf,
+  type Model,
+  systemOf,
+  toolsOf,
+} from "../../bedrock/converse";
 import { acceptedBy, modelTraits } from "../../bedrock/models";
 import { bedrockModel } from "../../functions/model/bedrock";
+import { constraintFields, forcedCallAsText } from "../../functions/model/constraint";
 import { messagesFor, withPrefill } from "../../functions/model/messages";
 import { CannotRunError, messageOf } from "../errors";
 
@@ -18,7 +26,8 @@ export function accountModel(region: string, modelId?: string): Model {
   return async (given, signal, onText) => {
     const request = modelId && modelId !== given.modelId ? retargeted(given, modelId) : given;
     try {
-      return await model(request, signal, onText);
+      // The loop reads a forced call by the request that it made, which may have had none.
+      return forcedCallAsText(request, await model(request, signal, onText));
     } catch (error) {
       if (error instanceof Error && (PASSING.test(error.name) || TOO_LONG.test(error.message))) throw error;
       throw new CannotRunError(
@@ -32,20 +41,23 @@ export function accountModel(region: string, modelId?: string): Model {
 /** The request was made for another model, so it loses that model's own fields and what this one refuses. */
 function retargeted(request: ConverseRequest, modelId: string): ConverseRequest {
   const { maxTokens, ...settings } = request.inferenceConfig;
-  const { acceptsPrefill, structuredOutput, sampling } = modelTraits(modelId);
+  const { acceptsPrefill, sampling } = modelTraits(modelId);
   const { stopSequences, temperature, topP } = acceptedBy(modelId, settings);
   const messages = request.messages.map(({ role, content }) => ({
     role,
     content: content.filter(({ cachePoint }) => !cachePoint),
   }));
+  const schema = heldSchemaOf(request);
+  const tools = forcedToolOf(request) ? [] : toolsOf(request).map((toolSpec) => ({ toolSpec }));
   return {
     ...request,
     modelId,
     system: request.system && [{ text: systemOf(request) }],
-    toolConfig: request.toolConfig && { tools: toolsOf(request).map((toolSpec) => ({ toolSpec })) },
+    toolConfig: tools.length > 0 ? { tools } : undefined,
     messages: withPrefill(messagesFor(modelId, messages), acceptsPrefill),
     inferenceConfig: { maxTokens, ...(sampling !== "unknown" && { temperature, topP }), stopSequences },
     additionalModelRequestFields: undefined,
-    outputConfig: structuredOutput === false ? undefined : request.outputConfig,
+    outputConfig: undefined,
+    ...constraintFields(modelId, schema === undefined ? undefined : JSON.stringify(schema)),
   };
 }

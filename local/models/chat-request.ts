@@ -1,10 +1,20 @@
-import { systemOf, textOf, toolsOf, type ConverseRequest, type Message } from "../../bedrock/converse";
-import { tryParseJson } from "../../bedrock/json";
+import {
+  forcedToolOf,
+  heldSchemaOf,
+  systemOf,
+  textOf,
+  toolsOf,
+  type ConverseRequest,
+  type Message,
+  type ToolSpec,
+} from "../../bedrock/converse";
 
 /** A Converse request in the terms of OpenAI's chat completions. */
 export function chatRequest(request: ConverseRequest) {
   const { system, messages, inferenceConfig, toolConfig, outputConfig } = request;
-  const format = outputConfig?.textFormat.structure.jsonSchema;
+  // Ollama ignores `tool_choice`, so a forced call is asked for as a format, which servers enforce.
+  const forced = forcedToolOf(request);
+  const name = forced?.name ?? outputConfig?.textFormat.structure.jsonSchema.name;
   return {
     messages: [
       ...(system ? [{ role: "system", content: systemOf(request) }] : []),
@@ -13,17 +23,13 @@ export function chatRequest(request: ConverseRequest) {
     temperature: inferenceConfig.temperature,
     top_p: inferenceConfig.topP,
     stop: inferenceConfig.stopSequences,
-    tools:
-      toolConfig &&
-      toolsOf(request).map(({ name, description, inputSchema }) => ({
-        type: "function",
-        function: { name, description, parameters: inputSchema.json },
-      })),
-    response_format: format && {
-      type: "json_schema",
-      json_schema: { name: format.name, schema: tryParseJson(format.schema) },
-    },
+    tools: toolConfig && !forced ? toolsOf(request).map(chatTool) : undefined,
+    response_format: name && { type: "json_schema", json_schema: { name, schema: heldSchemaOf(request) } },
   };
+}
+
+function chatTool({ name, description, inputSchema }: ToolSpec) {
+  return { type: "function", function: { name, description, parameters: inputSchema.json } };
 }
 
 function chatMessages({ role, content }: Message): object[] {

@@ -5,6 +5,7 @@ import { CannotRunError, messageOf } from "../errors";
 import { ServiceError } from "../services/errors";
 import { Completion } from "./chat-completion";
 import { chatRequest } from "./chat-request";
+import { makingForcedCalls } from "./forced-call";
 
 export interface ChatServer {
   /** The address that `/chat/completions` is added to. */
@@ -54,7 +55,7 @@ export function chatCompletionsModel({ baseUrl, apiKey, model, advice }: ChatSer
     throw unusable(`answered HTTP ${status}: ${text.trim()}`);
   }
 
-  return async (request, signal, onText) => {
+  return makingForcedCalls(async (request, signal, onText) => {
     const { maxTokens, stopSequences } = request.inferenceConfig;
     const streaming = onText && { stream: true, stream_options: { include_usage: true } };
     const parameters = { model, max_tokens: maxTokens, ...chatRequest(request), ...streaming };
@@ -72,7 +73,7 @@ export function chatCompletionsModel({ baseUrl, apiKey, model, advice }: ChatSer
     if (stray !== undefined) throw unusable(`did not answer with a chat completion: ${stray.trim()}`);
     if (!completion.isWhole) throw cut();
     return completion.response();
-  };
+  });
 }
 
 function without(refused: string[], parameters: Record<string, unknown>): Record<string, unknown> {

@@ -74,9 +74,9 @@ describe("an agent's arguments", () => {
       {
         ...converse,
         contract,
-        stages: { postProcessing: { constrained: true, model: "us.anthropic.claude-opus-4-7" } },
+        stages: { postProcessing: { constrained: true, model: "us.anthropic.claude-haiku-5-5" } },
       },
-      /opus-4-7 lacks/,
+      /haiku-5-5 is known to take neither/,
     ],
     [{ stages: { memory: {} } }, /`stages\.memory` never runs without `memory`/],
     [{ tools: { find__order: findOrder } }, /`tools\.find__order`: the name must start with a letter/],
@@ -110,8 +110,13 @@ describe("an agent's arguments", () => {
     [{ ...converse, codeInterpreter: true }, /`codeInterpreter` works only with runtime "classic"/],
     [{ ...converse, stages: { postProcessing: { retry: true } } }, /retry` needs a `contract`/],
     [
-      { ...converse, contract, stages: { postProcessing: { constrained: true } } },
-      /structured outputs, which us\.amazon/,
+      {
+        ...converse,
+        contract,
+        model: "us.anthropic.claude-opus-4-7",
+        stages: { postProcessing: { constrained: true, thinking: "low" } },
+      },
+      /forces a tool call on us\.anthropic\.claude-opus-4-7, which rules out/,
     ],
   ];
   for (const [change, message] of refusals) {

@@ -1,4 +1,6 @@
 import {
+  forcedToolOf,
+  heldSchemaOf,
   systemOf,
   textOf,
   toolsOf,
@@ -44,15 +46,14 @@ export function readPrompt(request: ConverseRequest): Prompt {
     (rest, name) => rest.replace(elements(rest, name).at(-1) ?? "", ""),
     text,
   );
-  const schemaText = request.outputConfig?.textFormat.structure.jsonSchema.schema ?? tag("reply_schema");
-  const schema = tryParseJson(schemaText ?? "");
+  const schema = heldSchemaOf(request) ?? tryParseJson(tag("reply_schema") ?? "");
   const prompt = {
     question: tag("question") ?? texts[asked] ?? "",
     history: messages
       .slice(0, Math.max(asked, 0))
       .map(({ role, content }) => ({ role, text: textOf(content) }))
       .filter((message) => message.text !== ""),
-    tools: toolsOf(request),
+    tools: forcedToolOf(request) ? [] : toolsOf(request),
     results: [...toolMessages(messages.slice(asked + 1)), ...listedResults(text)],
     attributes: attributesIn(tag("prompt_session_attributes") ?? ""),
     schema: isRecord(schema) ? schema : undefined,

@@ -1,6 +1,7 @@
 import type { Model } from "../../../bedrock/converse";
 import { tryParseJson } from "../../../bedrock/json";
 import type { StageKey } from "../../../bedrock/stages";
+import { makingForcedCalls } from "../forced-call";
 import { respond, type ModelOutput } from "../respond";
 import { fillSchema } from "./fill-schema";
 import { orchestrate } from "./orchestrate";
@@ -20,11 +21,12 @@ const GENERIC: Record<StageKey, (prompt: Prompt) => ModelOutput> = {
 
 /** A model that is no language model. It reads the rendered request, and only its structure and tags. */
 export function standIn(stages: StandInStages = {}): Model {
-  return (request, _signal, onText) =>
+  return makingForcedCalls((request, _signal, onText) =>
     Promise.resolve().then(() => {
       const prompt = readPrompt(request);
       return respond(request, stages[prompt.stage]?.(prompt) ?? GENERIC[prompt.stage](prompt), onText);
-    });
+    }),
+  );
 }
 
 function quoteBestPassage({ tag }: Prompt): string {
