@@ -14,6 +14,7 @@ const STATUS = {
   ModelErrorException: 424,
   ModelNotReadyException: 429,
   ThrottlingException: 429,
+  TooManyRequestsException: 429,
   InternalServerException: 500,
   BadGatewayException: 502,
   ServiceUnavailableException: 503,

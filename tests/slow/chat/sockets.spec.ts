@@ -9,7 +9,7 @@ import { scripted, type ScriptStep } from "../../../local/models/scripted";
 import { standIn } from "../../../local/models/stand-in/stand-in";
 import type { Stubs } from "../../../local/setup";
 import { testStack } from "../../../local/test-stack";
-import { deskStack, gate, message, openSocket, outline } from "./support";
+import { deskStack, gate, message, observedSockets, openSocket, outline } from "./support";
 
 const call = (tool: string) => ({ tool, input: {} });
 const failing = (name: string) => () => {
@@ -187,11 +187,7 @@ describe("the chat API", () => {
 
   it("brings a long reply whole to a client whose socket drops", async () => {
     const sockets: WebSocket[] = [];
-    class Tracked extends WebSocket {
-      constructor(url: string) {
-        sockets.push(super(url) as any);
-      }
-    }
+    const Tracked = observedSockets((socket) => sockets.push(socket));
     chat.orchestrate([() => (sockets[0].terminate(), "LONG")]);
     const client = new ChatClient({ url: chat.urlFor("alice"), WebSocket: Tracked });
     const { reply } = await client.send("long", "Hi").finally(() => client.close());

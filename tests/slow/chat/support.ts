@@ -1,18 +1,42 @@
 import { EventEmitter, once } from "node:events";
 import { join } from "node:path";
 import { WebSocket } from "ws";
+import type { LocalDeployment } from "../../../local/deployment-types";
+import { chooseChatApi } from "../../../local/gateway/gateway";
 import { evaluateStack, type Stack } from "../../../local/stack";
 
 export const PROJECT = join(__dirname, "project");
 
 const stacks = new Map<string, Promise<Stack>>();
 
-export function deskStack(runtime: "classic" | "converse"): Promise<Stack> {
-  if (!stacks.has(runtime)) stacks.set(runtime, evaluateStack({ directory: PROJECT, config: { runtime } }));
-  return stacks.get(runtime)!;
+function stackOf(directory: string, runtime: "classic" | "converse"): Promise<Stack> {
+  const key = directory + runtime;
+  if (!stacks.has(key)) stacks.set(key, evaluateStack({ directory, config: { runtime } }));
+  return stacks.get(key)!;
 }
 
-const FINAL = ["reply", "ended", "error"];
+export const deskStack = (runtime: "classic" | "converse") => stackOf(PROJECT, runtime);
+
+/** An agent that streams its answer, with tools that write, ask first, and run on the client. */
+export const tillStack = (runtime: "classic" | "converse") => stackOf(join(__dirname, "till"), runtime);
+
+export function chatUrlOf({ chatApis }: LocalDeployment, id: string, api = "till"): string {
+  return chooseChatApi(chatApis, api).urlFor({ id, claims: {} });
+}
+
+export const LEDGER = "https://ledger.example";
+
+export const FINAL = ["reply", "paused", "ended", "error"];
+
+/** A WebSocket class for the typed client, which hands over each socket that it opens. */
+export function observedSockets(onSocket: (socket: WebSocket) => unknown) {
+  return class extends WebSocket {
+    constructor(url: string) {
+      super(url);
+      onSocket(this);
+    }
+  };
+}
 
 /** A bare socket, which keeps every frame as it came. */
 export async function openSocket(url: string, options?: object) {
