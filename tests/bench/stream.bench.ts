@@ -11,7 +11,8 @@ import type { Measure } from "./run";
 import { median } from "./timing";
 
 const STREAMS = Number(process.env.BENCH_STREAMS ?? 200);
-const RUNS = 9;
+const RUNS = 11;
+const WARM_UP_TURNS = 60;
 const TOKEN_MS = 20;
 /** Assumed: a hosted model takes a while over its prompt. The stack adds the same time whatever this is. */
 const FIRST_TOKEN_MS = 500;
@@ -47,6 +48,13 @@ async function timeToFirst(run: (seen: () => void) => Promise<unknown>): Promise
   return (first ?? NaN) - start;
 }
 
+/** Turns with the instant stand-in, so that no timed one pays for loading or compiling code. */
+async function warmUp(url: string): Promise<void> {
+  const client = new ChatClient({ url, WebSocket, onDelta: () => undefined });
+  for (let turn = 0; turn < WARM_UP_TURNS; turn++) await client.send(crypto.randomUUID(), "Hello");
+  client.close();
+}
+
 /** The three ways take turns, on a warm stack and an open socket. */
 async function firstWord(url: string, model: Model): Promise<Measure[]> {
   const client = new ChatClient({ url, WebSocket });
@@ -62,7 +70,6 @@ async function firstWord(url: string, model: Model): Promise<Measure[]> {
     (seen) => client.send(crypto.randomUUID(), "w", { onText: seen }),
   ];
   const times = ways.map((): number[] => []);
-  await timeToFirst(ways[1]);
   for (let run = 0; run < RUNS; run++) {
     for (const [index, way] of ways.entries()) times[index].push(await timeToFirst(way));
   }
@@ -80,7 +87,10 @@ async function firstWord(url: string, model: Model): Promise<Measure[]> {
       target: "1.1 times",
       met: streamed <= 1.1 * direct,
     },
-    { name: "time that the stack adds", value: `${(streamed - direct).toFixed(0)} ms` },
+    {
+      name: "time that the stack adds",
+      value: `${(streamed - direct).toFixed(0)} ms, and ${(Math.min(...times[1]) - direct).toFixed(0)} ms in the fastest run`,
+    },
     { name: `not streamed, for an answer of ${WORDS} tokens`, value: against(whole) },
   ];
 }
@@ -101,6 +111,7 @@ export async function measure(): Promise<Measure[]> {
   const deployment = await deployLocally(await tillStack("converse"));
   const urlFor = (id: string) => chatUrlOf(deployment, id);
   try {
+    await warmUp(urlFor("early"));
     const model = pacedModel(() => undefined);
     deployment.stub({ model });
     const timings = await firstWord(urlFor("timed"), model);
