@@ -2,6 +2,7 @@ import { Output, type Input } from "@pulumi/pulumi";
 import { isRecord } from "../../bedrock/json";
 import { DEFAULT_CHAT_LIMITS, type ChatLimits } from "../../functions/chat/settings";
 import type { Agent } from "../agent";
+import { CAPS, capProblems } from "./caps";
 
 export interface ChatApiArgs {
   /** A StagedAgent or an ExistingAgent. */
@@ -77,6 +78,7 @@ export function argumentProblems(args: unknown): string[] {
     ...unless(isAgent, "`agent` must be a StagedAgent or an ExistingAgent."),
     ...(auth === "iam" ? [] : jwtProblems(auth)),
     ...limitProblems(limits),
+    ...(isAgent && isRecord(limits) ? capProblems(limits, agent) : []),
     ...countProblems("keepReplyHours", args.keepReplyHours),
     ...countProblems("reservedConcurrency", args.reservedConcurrency),
     ...unless(typeof accessLogs === "boolean", "`accessLogs` must be true or false."),
@@ -154,7 +156,7 @@ function limitProblems(limits: unknown): string[] {
   if (!isRecord(limits)) return ["`limits` must be an object, such as `{ callerPerDay: 100 }`."];
   const names = [...Object.keys(DEFAULT_CHAT_LIMITS), "stackAtOnce"];
   return [
-    ...unknownKeys("limits.", limits, names),
+    ...unknownKeys("limits.", limits, [...names, ...CAPS]),
     ...names.flatMap((name) => countProblems(`limits.${name}`, limits[name], LIMIT_CEILINGS[name])),
   ];
 }

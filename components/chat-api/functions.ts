@@ -8,10 +8,11 @@ import {
   type ChatRole,
 } from "../../functions/chat/settings";
 import { bundleHandler } from "../bundle/bundle";
-import type { ModuleExport } from "../bundle/from-module";
+import { ownModule, type ModuleExport } from "../bundle/from-module";
 import type { Permission } from "../iam";
 import { createLambda, mayInvoke, type Lambda, type LambdaArgs } from "../lambda";
 import type { ChatApiArgs } from "./args";
+import { capsIn, knownPrices } from "./caps";
 import { connectionsOf } from "./gateway";
 
 const ROUTE_SECONDS = 29;
@@ -84,8 +85,14 @@ export function createChatFunctions(name: string, args: FunctionsArgs, parent: p
 }
 
 /** What `chatFromEnvironment` is to be called with. */
-export function bundledChat(args: FunctionsArgs): ChatOptions & { createObserver?: ModuleExport } {
-  return { ...optionsOf(args), createObserver: args.observer?.create };
+export function bundledChat(
+  args: FunctionsArgs,
+): ChatOptions & Partial<Record<"createObserver" | "createSpending", ModuleExport>> {
+  const spending = capsIn(args.limits ?? {}).length > 0 && {
+    prices: knownPrices(args.agent),
+    createSpending: ownModule("functions/chat/spending", "createSpending"),
+  };
+  return { ...optionsOf(args), createObserver: args.observer?.create, ...spending };
 }
 
 /** What a function needs for `chatFromEnvironment`, and to take these actions on the chat table. */

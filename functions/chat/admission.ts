@@ -1,11 +1,11 @@
-import { lease, quota, type Allowance } from "./allowances";
+import { dayOf, lease, quota, type Allowance } from "./allowances";
+import type { Spending } from "./chat";
 import type { ErrorFrame } from "./frames";
 import type { ChatLimits } from "./settings";
 import type { Ticket } from "./requests";
 import { digest, keyOf, type Table } from "./table";
 
 const MINUTE_MS = 60_000;
-const DAY_MS = 86_400_000;
 
 interface Gate {
   allowance: Allowance;
@@ -18,10 +18,13 @@ export class Admission {
   constructor(
     private readonly table: Table,
     private readonly limits: ChatLimits,
+    private readonly spending?: Spending,
   ) {}
 
   /** Takes all that the request needs, or nothing, and then says why. */
   async admit(ticket: Ticket): Promise<ErrorFrame | undefined> {
+    const cap = await this.spending?.capReached(ticket);
+    if (cap) return refusal(ticket, { code: "limit_exceeded", message: cap.message }, cap.until);
     const taken: Allowance[] = [];
     // What all callers share comes last, so that a caller who is over a limit never touches it.
     const gates = [...this.whileRunning(ticket), ...this.rates(ticket), ...this.stackPlace(ticket)];
@@ -32,9 +35,7 @@ export class Admission {
         continue;
       }
       await Promise.all(taken.map((each) => each.giveBack()));
-      const wait = Math.max(1, Math.ceil((freeAt - Date.now()) / 1000));
-      const retry = code === "limit_exceeded" && { retryAfterSeconds: wait };
-      return { type: "error", requestId: ticket.requestId, code, message, ...retry };
+      return refusal(ticket, { code, message }, freeAt);
     }
     return undefined;
   }
@@ -90,8 +91,7 @@ export class Admission {
     const { callerPerMinute, callerPerDay, stackPerDay } = this.limits;
     const now = Date.now();
     const minute = { key: keyOf("minute", callerId), holder: holderOf(requestId), until: now + MINUTE_MS };
-    const day = Math.floor(now / DAY_MS);
-    const until = (day + 1) * DAY_MS;
+    const { day, until } = dayOf(now);
     return [
       limit(
         lease(this.table, { ...minute, max: callerPerMinute }),
@@ -107,6 +107,21 @@ export class Admission {
       ),
     ];
   }
+}
+
+function refusal(
+  { requestId }: Ticket,
+  { code, message }: Omit<Gate, "allowance">,
+  freeAt: number,
+): ErrorFrame {
+  const wait = Math.max(1, Math.ceil((freeAt - Date.now()) / 1000));
+  return {
+    type: "error",
+    requestId,
+    code,
+    message,
+    ...(code === "limit_exceeded" && { retryAfterSeconds: wait }),
+  };
 }
 
 function limit(allowance: Allowance, message: string): Gate {

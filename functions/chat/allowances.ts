@@ -8,7 +8,17 @@ export interface Allowance {
 }
 
 /** Keeps an item well past its last use, so that DynamoDB never removes one that still counts. */
-const SPARE_MS = 3_600_000;
+export function keptPast(until: number): number {
+  return ttlOf(until + 3_600_000);
+}
+
+const DAY_MS = 86_400_000;
+
+/** The number of a time's UTC day, and when that ends. */
+export function dayOf(now: number): { day: number; until: number } {
+  const day = Math.floor(now / DAY_MS);
+  return { day, until: (day + 1) * DAY_MS };
+}
 
 interface Leases {
   /** Each is `EXPIRY HOLDER`. DynamoDB drops a set that becomes empty. */
@@ -64,7 +74,7 @@ function shareOf(table: Table, { key, max, holder, until, takenBy }: Place) {
     table.update<Leases>(key, {
       change: "ADD #leases :set SET #expiresAt = :ttl, #takenBy = :takenBy",
       condition: "attribute_not_exists(#leases) OR size(#leases) < :max OR contains(#leases, :mine)",
-      values: { set: new Set([mine]), mine, max, takenBy: takenBy ?? null, ttl: ttlOf(until + SPARE_MS) },
+      values: { set: new Set([mine]), mine, max, takenBy: takenBy ?? null, ttl: keptPast(until) },
     });
   const change = "DELETE #leases :set";
   return {
@@ -99,7 +109,7 @@ export function quota(
       const taken = await table.update(key, {
         change: "ADD #used :one SET #expiresAt = :ttl",
         condition: "attribute_not_exists(#used) OR #used < :max",
-        values: { one: 1, max, ttl: ttlOf(until + SPARE_MS) },
+        values: { one: 1, max, ttl: keptPast(until) },
       });
       return taken ? undefined : until;
     },

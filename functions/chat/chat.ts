@@ -1,3 +1,4 @@
+import type { OnEvent } from "../protocol/events";
 import type { TurnRequest } from "../protocol/turn";
 import type { Admission } from "./admission";
 import type { ErrorFrame, FinalFrame } from "./frames";
@@ -15,6 +16,8 @@ export interface Chat {
   send: Send;
   timing: typeof TIMING;
   observer?: RequestObserver;
+  /** Set when there is a cap in dollars. */
+  spending?: Spending;
 }
 
 export const TIMING = {
@@ -40,6 +43,13 @@ export interface RequestObserver {
   admitted(job: Job): Promise<void>;
   /** Once for each request that was not refused, before its client is told. A failure is only logged. */
   settled(ticket: Ticket, frame: FinalFrame): Promise<void>;
+}
+
+export interface Spending {
+  /** Why the caller may start nothing more, and until when. */
+  capReached(ticket: Ticket): Promise<{ message: string; until: number } | undefined>;
+  /** Counts a request's cost from its events. `close` resolves once that is stored, and never rejects. */
+  meter(ticket: Ticket): { onEvent: OnEvent; close(): Promise<void> };
 }
 
 const FAILURES = {

@@ -1,6 +1,6 @@
 import { DynamoDBClient } from "@aws-sdk/client-dynamodb";
 import { Admission } from "./admission";
-import { TIMING, type Chat, type RequestObserver } from "./chat";
+import { TIMING, type Chat, type RequestObserver, type Spending } from "./chat";
 import { Requests } from "./requests";
 import { CHAT_ENV, type ChatOptions } from "./settings";
 import { createSender } from "./sockets";
@@ -18,18 +18,21 @@ const TABLE_ATTEMPTS = 6;
 export interface BundledChat extends ChatOptions {
   /** Called once, as the function starts. */
   createObserver?: (chat: Chat) => RequestObserver;
+  createSpending?: (table: Table, options: ChatOptions) => Spending;
 }
 
-export function chatFromEnvironment({ createObserver, ...options }: BundledChat): Chat {
+export function chatFromEnvironment({ createObserver, createSpending, ...options }: BundledChat): Chat {
   const table = new Table(
     new DynamoDBClient({ ...QUICK_CALLS, maxAttempts: TABLE_ATTEMPTS }),
     setting("table"),
   );
+  const spending = createSpending?.(table, options);
   const chat = {
     options,
     table,
     requests: new Requests(table, options.keepReplySeconds),
-    admission: new Admission(table, options.limits),
+    admission: new Admission(table, options.limits, spending),
+    spending,
     send: createSender(setting("connectionsUrl"), QUICK_CALLS),
     timing: TIMING,
   };

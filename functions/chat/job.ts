@@ -39,8 +39,10 @@ export async function runJob(
 
   const socket = new SocketFeed(chat, record, turn.stream === true);
   const outbox = direct && new Outbox(direct.onFrame, chat.timing.frameMs);
+  const meter = chat.spending?.meter(ticket);
   const end = await superviseTurn(chat, runTurn, job, {
     onEvent(event) {
+      meter?.onEvent(event);
       const frame = interimFrame(job, event);
       if (!frame) return;
       socket.add(frame);
@@ -53,6 +55,8 @@ export async function runJob(
     logFailure(`turn ${end.code}`, end.detail ?? "", ticket.requestId);
   }
 
+  // Before the conversation is freed, so that its next message meets this one's cost.
+  await meter?.close();
   const frame = finalFrame(ticket, end);
   const [settled] = await Promise.all([
     settle(chat, ticket, frame),

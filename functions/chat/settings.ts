@@ -1,4 +1,5 @@
 import type { MessageLimits } from "../protocol/limits";
+import type { Price } from "../protocol/price";
 
 /** How many turns may start. All are checked before any model is called. */
 export interface ChatLimits {
@@ -12,6 +13,10 @@ export interface ChatLimits {
   stackPerDay: number;
   /** Turns that all callers together have running. Each takes up to three Lambda slots. @default no limit */
   stackAtOnce?: number;
+  /** Once one caller's model calls have cost this many dollars in a UTC day, they start no more. @default no limit */
+  callerUsdPerDay?: number;
+  /** The same for all callers together. Turns that are running finish, and can pass it. @default no limit */
+  stackUsdPerDay?: number;
 }
 
 export const DEFAULT_CHAT_LIMITS: ChatLimits = {
@@ -25,6 +30,8 @@ export const DEFAULT_CHAT_LIMITS: ChatLimits = {
 export interface ChatOptions {
   limits: ChatLimits;
   message: MessageLimits;
+  /** With a cap in dollars: the price of each of the agent's models. */
+  prices?: Price[];
   /** How long a turn may take, from its start until its final frame is sent. */
   workerSeconds: number;
   /** How long a final frame can be collected. */

@@ -14,7 +14,7 @@ interface Audience {
 
 /** Runs a turn, and stops it when it is cancelled, or when it streams and its client has been away too long. */
 export async function superviseTurn(
-  { requests, timing }: Chat,
+  { requests, timing, spending }: Chat,
   runTurn: RunTurn,
   { ticket, turn }: Job,
   audience: Audience,
@@ -39,8 +39,11 @@ export async function superviseTurn(
     return Date.now() - Math.max(state.attendedAt, record.awaitedAt ?? 0) > timing.graceMs;
   }
 
-  /** Resolves only for a turn that cannot be stopped, such as one on Classic. That one is left to itself. */
-  async function poll(): Promise<TurnEnd> {
+  /**
+   * Resolves only for a turn that cannot be stopped, such as one on Classic. That one is left to itself,
+   * unless its cost must be counted.
+   */
+  async function poll(running: Promise<TurnEnd>): Promise<TurnEnd> {
     for (;;) {
       await sleep(timing.pollMs, undefined, { signal });
       state.stopping ||= await shouldStop();
@@ -48,16 +51,14 @@ export async function superviseTurn(
       // Asked again at each round, since a request to stop can fail, or overtake the turn.
       const request = { caller: turn.caller, conversationId, cancel: requestId };
       const end = await runTurn(request, () => undefined, { signal, mayRetry: () => false });
-      if (end.type === "error" && end.code === "invalid_request") return cancelled;
+      if (end.type === "error" && end.code === "invalid_request") return spending ? running : cancelled;
     }
   }
 
   const mayRetry = () => !state.stopping && Date.now() < ticket.startBy;
   try {
-    const end = await Promise.race([
-      runTurn({ ...turn, requestId }, audience.onEvent, { signal, mayRetry }),
-      poll(),
-    ]);
+    const running = runTurn({ ...turn, requestId }, audience.onEvent, { signal, mayRetry });
+    const end = await Promise.race([running, poll(running)]);
     return state.stopping && end.type === "error" && end.code === "throttled" ? cancelled : end;
   } finally {
     over.abort();

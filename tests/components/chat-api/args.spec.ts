@@ -20,6 +20,18 @@ describe("ChatApi's arguments", () => {
     assert.deepEqual(argumentProblems({ agent, auth, limits: { callerPerDay: undefined } }), []);
   });
 
+  it("take a cap in dollars only when each model has a price", () => {
+    const limits = { callerUsdPerDay: 0.5 };
+    const prices = { known: { input: 1, output: 2 } };
+    assert.deepEqual(argumentProblems({ agent: { ...agent, prices }, limits }), []);
+    assert.deepEqual(
+      argumentProblems({ agent: { ...agent, prices: { ...prices, novel: undefined } }, limits }),
+      [
+        "`limits.callerUsdPerDay` cannot be counted: no price is known for novel. Add it to the agent's `prices`.",
+      ],
+    );
+  });
+
   for (const [change, name] of [
     [{ agent: { agentId: "A" } }, "agent"],
     [{ authorizer: jwt }, "authorizer"],
@@ -37,6 +49,9 @@ describe("ChatApi's arguments", () => {
     [{ reservedConcurrency: 0 }, "reservedConcurrency"],
     [{ accessLogs: "yes" }, "accessLogs"],
     [{ limits: { stackAtOnce: 5001 } }, "limits.stackAtOnce"],
+    [{ limits: { callerUsdPerDay: 0 } }, "limits.callerUsdPerDay"],
+    [{ limits: { stackUsdPerDay: "5" } }, "limits.stackUsdPerDay"],
+    [{ limits: { stackUsdPerDay: 5 } }, "limits.stackUsdPerDay"],
     [{ http: "yes" }, "http"],
     [{ http: { origin: [] } }, "http.origin"],
     [{ http: { origins: "https://shop.example.com" } }, "http.origins"],

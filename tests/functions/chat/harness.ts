@@ -8,11 +8,17 @@ import { DEFAULT_CHAT_LIMITS, type ChatLimits } from "../../../functions/chat/se
 import { runJob, type DirectClient } from "../../../functions/chat/job";
 import { Requests } from "../../../functions/chat/requests";
 import { createRouter } from "../../../functions/chat/router";
+import { createSpending } from "../../../functions/chat/spending";
 import { Table } from "../../../functions/chat/table";
 import type { RunTurn } from "../../../functions/chat/turn-runner";
 import { createRecovery, createWorker } from "../../../functions/chat/worker";
 import { DEFAULT_LIMITS } from "../../../functions/protocol/limits";
 import type { TurnEnd, TurnReply, TurnRequest } from "../../../functions/protocol/turn";
+
+export const PRICES = [
+  { input: 1, output: 10 },
+  { input: 10, output: 100 },
+];
 
 export function replyOf(text: string): TurnReply {
   return { type: "reply", reply: { text }, text, outcome: "valid", reasons: [], citations: [], counts: {} };
@@ -42,12 +48,16 @@ export async function startChat(limits: Partial<ChatLimits> = {}) {
     message: DEFAULT_LIMITS,
     workerSeconds: 165,
     keepReplySeconds: 3600,
+    prices: PRICES,
   };
+  const spending =
+    (limits.callerUsdPerDay ?? limits.stackUsdPerDay) ? createSpending(table, options) : undefined;
   const chat: Chat = {
     options,
     table,
     requests: new Requests(table, options.keepReplySeconds),
-    admission: new Admission(table, options.limits),
+    admission: new Admission(table, options.limits, spending),
+    spending,
     send: async (id, frame) => (inboxes.get(id)?.push(JSON.parse(JSON.stringify(frame))) ? "sent" : "gone"),
     timing: { ...TIMING },
   };

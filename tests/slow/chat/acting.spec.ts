@@ -5,6 +5,7 @@ import { WebSocket } from "ws";
 import { ChatClient, type ChatClientOptions } from "../../../client";
 import { deployLocally } from "../../../local/deployment";
 import type { LocalDeployment } from "../../../local/deployment-types";
+import { chooseChatApi, httpApiOf } from "../../../local/gateway/gateway";
 import { scripted, type ScriptStep } from "../../../local/models/scripted";
 import { readPrompt } from "../../../local/models/stand-in/prompt";
 import { standIn } from "../../../local/models/stand-in/stand-in";
@@ -99,6 +100,30 @@ for (const runtime of ["classic", "converse"] as const) {
         },
       );
       assert.equal((await client.send(conversation, "Again")).text, "Next.");
+    });
+
+    it("counts what both doors spend against one cap, and then closes both", async () => {
+      // Each answer has 600 tokens, at a dollar each, and the cap is 1,000.
+      orchestrate(...Array(2).fill(`<answer>${"word".repeat(596)}</answer>`));
+      const client = connect({ url: urlFor("carol", "tight") });
+      const { url, headers } = httpApiOf(chooseChatApi(deployment.chatApis, "tight"), {
+        id: "carol",
+        claims: {},
+      });
+      const post = () =>
+        fetch(`${url}/messages`, {
+          method: "POST",
+          headers: { ...headers, "content-type": "application/json" },
+          body: JSON.stringify(message("Hi", conversation)),
+        });
+      await client.send(conversation, "Hi");
+      assert.equal((await post()).status, 200);
+      await assert.rejects(client.send(conversation, "Hi"), {
+        code: "limit_exceeded",
+        message: /spending limit/,
+      });
+      const refused = await post();
+      assert.deepEqual([refused.status, refused.headers.has("retry-after")], [429, true]);
     });
 
     it("cancels a turn, and takes the next message", async () => {

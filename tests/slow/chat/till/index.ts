@@ -45,5 +45,13 @@ new ChatApi("till", { agent, limits: { callerAtOnce: 10, callerPerMinute: 1000, 
 new ChatApi("small", { agent, limits: { stackAtOnce: 2, callerPerMinute: 1000 } });
 
 new ChatApi("tight", {
-  agent: new StagedAgent("hasty", { ...common, tools: { locate }, limits: { pauseSeconds: 1 } }),
+  agent: new StagedAgent("hasty", {
+    ...common,
+    tools: { locate },
+    limits: { pauseSeconds: 1 },
+    // A dollar for each token written.
+    prices: { [common.model]: { input: 0, output: 1_000_000 } },
+  }),
+  http: true,
+  limits: { callerUsdPerDay: 1000 },
 });

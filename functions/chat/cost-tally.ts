@@ -1,0 +1,62 @@
+import type { AgentEvent, EventOf, Tokens } from "../protocol/events";
+import { usdOf, type Price } from "../protocol/price";
+
+/** For a call that never reported its usage. Both lean to the dear side, so that cancelling saves a caller nothing. */
+const ASSUMED = { bytesAToken: 3, tokensASecond: 200 };
+
+/** A call that Bedrock refuses in one of these ways never reached the model. */
+const NOT_BILLED = new Set([
+  "AccessDeniedException",
+  "ModelNotReadyException",
+  "ResourceNotFoundException",
+  "ServiceQuotaExceededException",
+  "ServiceUnavailableException",
+  "ThrottlingException",
+  "ValidationException",
+]);
+
+type ModelCall = EventOf<"modelCall">;
+
+/** What one request's model calls have cost, worked out from its events. */
+export class CostTally {
+  usd = 0;
+  private readonly open = new Map<string | undefined, ModelCall>();
+
+  constructor(private readonly prices: readonly Price[]) {}
+
+  /** True when the event ends a model call. */
+  add(event: AgentEvent): boolean {
+    if (event.type === "modelCall") this.open.set(event.id, event);
+    if (event.type !== "modelResult" && event.type !== "modelFailed") return false;
+    const call = this.open.get(event.parent);
+    this.open.delete(event.parent);
+    this.usd += event.type === "modelResult" ? this.reported(event, call) : this.failed(event, call);
+    return true;
+  }
+
+  /** Counts the calls that were under way when the turn died. */
+  endOpenCalls(now: number): void {
+    for (const call of this.open.values()) this.usd += this.estimate(call, Math.max(0, now - call.at));
+    this.open.clear();
+  }
+
+  private reported({ usage, ms }: EventOf<"modelResult">, call: ModelCall | undefined): number {
+    const isBlank = usage.inputTokens + usage.outputTokens === 0;
+    return usage.usd ?? (isBlank && call ? this.estimate(call, ms) : this.costOf(usage, call?.price));
+  }
+
+  private failed({ failure, ms }: EventOf<"modelFailed">, call: ModelCall | undefined): number {
+    return call && !NOT_BILLED.has(failure.name) ? this.estimate(call, ms) : 0;
+  }
+
+  private estimate({ price, prompt, settings }: ModelCall, ms: number): number {
+    const inputTokens = Buffer.byteLength(prompt) / ASSUMED.bytesAToken;
+    const outputTokens = Math.min((ms / 1000) * ASSUMED.tokensASecond, settings?.maximumLength ?? Infinity);
+    return this.costOf({ inputTokens, outputTokens, cacheReadTokens: 0, cacheWriteTokens: 0 }, price);
+  }
+
+  /** Classic's traces may not say which model was called. It then counts as the agent's dearest, never as free. */
+  private costOf(tokens: Tokens, price: Price | undefined): number {
+    return Math.max(0, ...(price ? [price] : this.prices).map((each) => usdOf(tokens, each)));
+  }
+}

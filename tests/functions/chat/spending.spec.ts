@@ -1,0 +1,137 @@
+import assert from "node:assert/strict";
+import { mock } from "node:test";
+import { CostTally } from "../../../functions/chat/cost-tally";
+import type { ChatLimits } from "../../../functions/chat/settings";
+import type { TurnEnd } from "../../../functions/protocol/turn";
+import { PRICES, replyOf, startChat, until } from "./harness";
+
+const NOON = Date.parse("2027-01-05T12:00:00Z");
+const tokens = { inputTokens: 1000, outputTokens: 100, cacheReadTokens: 0, cacheWriteTokens: 0 };
+/** Its prompt is taken for 1,000 tokens. */
+const call = (id: string, more: object = {}) => ({
+  type: "modelCall",
+  id,
+  at: NOON,
+  stage: "ORCHESTRATION",
+  price: PRICES[0],
+  prompt: "x".repeat(3000),
+  ...more,
+});
+const result = (parent: string, usd?: number) => ({ type: "modelResult", parent, usage: { ...tokens, usd } });
+const failed = (parent: string, name: string, ms: number) => ({
+  type: "modelFailed",
+  parent,
+  failure: { name },
+  ms,
+});
+
+describe("a request's cost", () => {
+  const cases: Record<string, [events: object[], usd: number]> = {
+    "is what each call reports": [[call("a"), call("b"), result("b", 0.25), result("a", 0.5)], 0.75],
+    "comes from the tokens when a call reports none": [[call("a"), result("a")], 0.002],
+    "takes the dearest price for a model that is not named": [
+      [call("a", { price: undefined }), result("a")],
+      0.02,
+    ],
+    "is estimated for a call that reports no tokens": [
+      [call("a"), { ...result("a"), usage: { ...tokens, inputTokens: 0, outputTokens: 0 }, ms: 1000 }],
+      0.003,
+    ],
+    "is nothing for a throttled call": [[call("a"), failed("a", "ThrottlingException", 900)], 0],
+    "is estimated for a call that was cancelled": [[call("a"), failed("a", "Cancelled", 2000)], 0.005],
+    "is estimated for a call whose turn died": [[call("a")], 0.021],
+    "is estimated at no more than a call may write": [
+      [call("a", { settings: { maximumLength: 100 } })],
+      0.002,
+    ],
+  };
+  for (const [name, [events, usd]] of Object.entries(cases)) {
+    it(name, () => {
+      const tally = new CostTally(PRICES);
+      for (const event of events) tally.add(event as never);
+      tally.endOpenCalls(NOON + 10_000);
+      assert.equal(tally.usd.toFixed(9), usd.toFixed(9));
+    });
+  }
+});
+
+describe("a cap in dollars", () => {
+  let chat: Awaited<ReturnType<typeof startChat>>;
+  let now: number;
+  async function start(limits: Partial<ChatLimits>) {
+    now = NOON;
+    mock.method(Date, "now", () => now);
+    chat = await startChat(limits);
+    return [await chat.connect("alice"), await chat.connect("bob")];
+  }
+  const spend = (usd: number, end: TurnEnd = replyOf("Hi")) =>
+    chat.work(
+      chat.jobs.at(-1)!,
+      async (_turn, onEvent) => ([call("a"), result("a", usd)].forEach(onEvent as never), end),
+    );
+  afterEach(() => (mock.restoreAll(), chat.close()));
+
+  it("counts turns that fail, pause or are cancelled, for their own caller, until midnight", async () => {
+    const [alice, bob] = await start({ callerUsdPerDay: 0.8, callerPerDay: 5 });
+    mock.method(console, "error", () => undefined);
+    const ends: [number, TurnEnd][] = [
+      [0.1, { type: "error", code: "failed", message: "" }],
+      [0.1, { type: "error", code: "cancelled", message: "" }],
+      [0.5, { type: "paused", expiresAt: "", calls: [] }],
+      [0.1, replyOf("Hi")],
+    ];
+    for (const [index, [usd, end]] of ends.entries()) {
+      assert.equal((await alice.say(`r${index}`)).type, "accepted");
+      await spend(usd, end);
+    }
+    assert.deepEqual(await alice.say("over"), {
+      type: "error",
+      requestId: "over",
+      code: "limit_exceeded",
+      message: "You have reached your spending limit for the day. Try again after midnight UTC.",
+      retryAfterSeconds: 12 * 3600,
+    });
+    assert.equal((await bob.say("r1")).type, "accepted");
+    now += 12 * 3_600_000;
+    assert.equal((await alice.say("tomorrow")).type, "accepted");
+  });
+
+  it("refuses every caller once a running turn has reached the stack's, and lets that turn finish", async () => {
+    const [alice, bob] = await start({ stackUsdPerDay: 1 });
+    await alice.say("r1");
+    const turn = await chat.play(chat.jobs[0]);
+    [call("a"), result("a", 1)].forEach(turn.emit);
+    await until(() => chat.chat.spending!.capReached(chat.jobs[0].ticket));
+    assert.match((await bob.say("r1")).message, /^This service has reached its spending limit/);
+    assert.equal((await turn.end(replyOf("Hi")))?.type, "reply");
+  });
+
+  it("makes up for a write that failed, and counts once a write that was repeated", async () => {
+    const [alice] = await start({ callerUsdPerDay: 1 });
+    mock.method(console, "error", () => undefined);
+    const update = chat.table.update.bind(chat.table);
+    let bills = 0;
+    mock.method(chat.table, "update", async (key: string, change: any) => {
+      if (key.includes("#spent#") && ++bills === 1) throw new Error("down");
+      if (key.includes("#spent#")) await update(key, change);
+      return update(key, change);
+    });
+    for (const id of ["r1", "r2"]) {
+      assert.equal((await alice.say(id)).type, "accepted");
+      await spend(0.5);
+    }
+    assert.equal((await alice.say("r3")).code, "limit_exceeded");
+  });
+
+  it("follows a cancelled turn on Classic to its end, since Bedrock bills for all of it", async () => {
+    const [alice] = await start({ callerUsdPerDay: 1 });
+    chat.chat.timing.pollMs = 4;
+    await alice.say("r1");
+    const turn = await chat.play(chat.jobs[0], { classic: true });
+    await alice.send({ type: "cancel", requestId: "r1" });
+    await until(() => chat.turns.some(({ cancel }) => cancel));
+    [call("a"), result("a", 1)].forEach(turn.emit);
+    assert.equal((await turn.end(replyOf("Hi")))?.type, "reply");
+    assert.equal((await alice.say("r2")).code, "limit_exceeded");
+  });
+});
