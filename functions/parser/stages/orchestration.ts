@@ -30,8 +30,10 @@ function stepOf(output: ModelOutput, text: string, doubtful: boolean, tools?: re
   const before = text.slice(0, answer?.start);
   const after = answer ? text.slice(answer.end) : "";
   // A call that an answer only quotes must not run. An answer that follows a call is made up, or is its argument.
-  const outside = triesToCall(before, tools) ? text : before + after;
-  const triesCall = triesToCall(outside, tools);
+  // Beside a marked answer, JSON is a call only if it names a tool that is known to be offered.
+  const known = answer ? (tools ?? []) : tools;
+  const outside = triesToCall(before, known) ? text : before + after;
+  const triesCall = triesToCall(outside, known);
   const written = triesCall && !doubtful ? [...xmlCalls(outside), ...legacyCalls(outside)] : [];
   const calls = output.toolCalls.length > 0 ? output.toolCalls : written;
   if (ranOutOfTokens(output) && (calls.length > 0 || !answer?.closed)) return reprompt(CUT_OFF);

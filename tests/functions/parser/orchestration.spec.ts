@@ -67,6 +67,12 @@ describe("an ORCHESTRATION step", () => {
     });
   }
 
+  it("takes JSON before a marked answer for a call only if its tool was offered", () => {
+    const text = '{"function":"findOrder","arguments":{"id":"A1"}}<answer>It has shipped.';
+    assert.equal(step(text, { tools }).type, "reprompt");
+    assert.deepEqual(step(text), { type: "answer", text: "It has shipped." });
+  });
+
   it("knows a bare call by an offered name", () =>
     assert.equal(step('[findOrder(id="A1")]', { tools }).type, "reprompt"));
 
