@@ -18,4 +18,5 @@ export type { StageOverride } from "./stages/stage-override";
 export { clientTool, type ClientToolArgs, tool, type Tool, type ToolArgs } from "./tool";
 export type { SecretArg } from "./tools/secrets";
 export type { ToolFunction } from "./tools/tool-function";
+export type { TracingArgs } from "./tracing";
 export type { TurnFunction } from "./turn-function";

@@ -10,6 +10,7 @@ import type { McpServerArgs } from "./mcp/args";
 import type { MonitoringArgs } from "./monitoring";
 import type { StagesArgs } from "./stages/args";
 import type { Tool } from "./tool";
+import type { TracingArgs } from "./tracing";
 
 export type Runtime = "classic" | "converse";
 
@@ -26,6 +27,8 @@ export interface TurnArgs<Reply> {
   prices?: Record<string, Price>;
   /** Adds a CloudWatch dashboard and alarms; `{}` takes the defaults. Metrics are written either way. */
   monitoring?: MonitoringArgs;
+  /** Exports each turn to an OpenTelemetry collector. */
+  tracing?: TracingArgs;
 }
 
 export interface StagedAgentArgs<Reply = string> extends TurnArgs<Reply> {

@@ -5,13 +5,16 @@ import { DEFAULT_LIMITS } from "../functions/protocol/limits";
 import type { TurnOptions } from "../functions/turn/settings";
 import { bundleHandler } from "./bundle/bundle";
 import { type BundledContract, bundledContract } from "./contract";
+import type { Permission } from "./iam";
 import { createLambda, type LambdaArgs } from "./lambda";
 import { localTimeLimit } from "./local-time-limit";
 import type { TurnArgs } from "./staged-agent-args";
 import type { PlannedClientTool } from "./tools/client-tool";
+import { createTracing, type TracingArgs } from "./tracing";
 
 /** The options that both runtimes' turn functions are bundled with. */
-export type TurnCode = Omit<TurnOptions, "contract" | "attributes" | "clientTools"> & {
+export type TurnCode = Omit<TurnOptions, "contract" | "attributes" | "clientTools" | "tracing"> & {
+  tracing?: TracingArgs;
   clientTools?: Record<string, PlannedClientTool["schemas"]>;
   contract?: BundledContract;
   attributes?: TurnArgs<unknown>["attributes"];
@@ -29,11 +32,13 @@ export function turnCode(label: string, agentName: string, args: TurnArgs<unknow
     attributes: args.attributes,
     logText: args.logText ?? false,
     prices: args.prices,
+    tracing: args.tracing,
   };
 }
 
 interface TurnFunctionArgs extends Omit<LambdaArgs, "code" | "timeoutSeconds"> {
   runtime: keyof typeof FACTORIES;
+  permissions: Permission[];
   options: TurnCode & Record<string, unknown>;
 }
 
@@ -53,10 +58,16 @@ export class TurnFunction extends pulumi.ComponentResource {
   constructor(name: string, args: TurnFunctionArgs, resourceOptions: pulumi.ComponentResourceOptions) {
     super(COMPONENT_TYPES.turnFunction, name, {}, resourceOptions);
     const { runtime, options, ...lambda } = args;
+    const tracing = options.tracing && createTracing(name, options.tracing, this);
+    if (tracing) {
+      lambda.environment = { ...lambda.environment, ...tracing.environment };
+      lambda.permissions = [...lambda.permissions, ...tracing.permissions];
+      lambda.dependsOn = [...(lambda.dependsOn ?? []), ...tracing.dependsOn];
+    }
     const code = bundleHandler({
       label: `The turn function "${name}"`,
       factory: FACTORIES[runtime],
-      options,
+      options: { ...options, tracing: tracing?.options },
     });
     const timeoutSeconds = options.limits.seconds + TURN_GRACE_SECONDS;
     this.function = createLambda(name, { ...lambda, code, timeoutSeconds }, this).fn;

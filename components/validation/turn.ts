@@ -3,6 +3,7 @@ import { DEFAULT_LIMITS } from "../../functions/protocol/limits";
 import type { TurnArgs } from "../staged-agent-args";
 import { TURN_GRACE_SECONDS } from "../turn-function";
 import { CONTRACT } from "./contract";
+import { TRACING } from "./tracing";
 import { callback, count, input, options } from "./values";
 
 const MAX_LAMBDA_SECONDS = 900;
@@ -24,6 +25,7 @@ export const TURN_SHAPE = {
     .optional(),
   logText: z.boolean().optional(),
   prices: z.record(z.string(), PRICE).optional(),
+  tracing: TRACING.optional(),
   monitoring: options({
     fallbackPercent: input(z.number().min(0).max(100)),
     failedTurns: input(count),

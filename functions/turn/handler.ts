@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Writable } from "node:stream";
 import type { Definition } from "../../bedrock/definition";
+import type { AgentEvent } from "../protocol/events";
 import { approvalEntry, logEntry } from "./log";
 import { publishMetrics } from "./metrics";
 import type { OutputLine } from "./output-reader";
@@ -20,22 +21,30 @@ declare const awslambda: { streamifyResponse: (handler: TurnHandler) => TurnHand
 
 /** The Lambda that both runtimes share. It streams a turn's events, one JSON text a line. */
 export function createTurnHandler(runtime: Runtime, options: TurnOptions): TurnHandler {
+  const { agentName, tracing } = options;
+  const exportTrace = tracing?.exporter(agentName, tracing);
   return awslambda.streamifyResponse(async (event, stream, context) => {
     const send = (line: OutputLine) => void stream.write(`${JSON.stringify(line)}\n`);
     // Not console.log: Lambda would put its own fields round the JSON.
     const log = (entry: object) =>
-      process.stdout.write(`${JSON.stringify({ ...entry, requestId: context?.awsRequestId })}
-`);
+      process.stdout.write(`${JSON.stringify({ ...entry, requestId: context?.awsRequestId })}\n`);
+    const events: AgentEvent[] = [];
     const record = await runTurn(event, runtime, options, {
       onEvent: (each) => send({ type: "event", event: each }),
       onTrace: (trace) => send({ type: "trace", trace }),
-      // At once, so that the record stands even if the turn dies in the tool.
-      onApproval: (approval) => log(approvalEntry(options, approval)),
+      onEveryEvent(each) {
+        // At once, so that the record stands even if the turn dies in the tool.
+        if (each.type === "approval") log(approvalEntry(options, each));
+        if (exportTrace) events.push(each);
+      },
     });
     send(record.end);
     try {
       log(logEntry(options, record));
-      publishMetrics(options.agentName, record);
+      publishMetrics(agentName, record);
+      // The reply has gone, so nobody waits for this.
+      const error = await exportTrace?.(events, record);
+      if (error) log({ level: "WARN", event: "traceNotExported", agent: agentName, error });
     } finally {
       // Last, as Lambda may freeze the function once the stream has ended.
       stream.end();

@@ -14,20 +14,22 @@ export async function invokeTurn(
   request: TurnRequest,
   { onEvent, abortSignal }: { onEvent: OnEvent; abortSignal?: AbortSignal },
 ): Promise<TurnEnd> {
-  let end: TurnEnd | undefined;
-  const read = outputReader({ onEvent, onEnd: (last) => (end = last) });
+  const turn: { end?: TurnEnd } = {};
+  const read = outputReader({ onEvent, onEnd: (end) => (turn.end = end) });
   const Payload = JSON.stringify({ ...request, report: ["events"] } satisfies TurnRequest);
   try {
     const command = new InvokeWithResponseStreamCommand({ FunctionName: functionArn, Payload });
     const { EventStream = [] } = await lambda.send(command, { abortSignal });
     for await (const { PayloadChunk, InvokeComplete } of EventStream) {
       if (InvokeComplete?.ErrorCode) {
-        return end ?? turnError(`${InvokeComplete.ErrorCode}: ${InvokeComplete.ErrorDetails ?? ""}`);
+        return turnError(`${InvokeComplete.ErrorCode}: ${InvokeComplete.ErrorDetails ?? ""}`);
       }
       read(PayloadChunk?.Payload);
+      // The function may stay up after its last line, to export a trace.
+      if (turn.end) return turn.end;
     }
-    return end ?? turnError("The turn function ended without a reply.");
+    return turnError("The turn function ended without a reply.");
   } catch (error) {
-    return end ?? turnError(error);
+    return turnError(error);
   }
 }

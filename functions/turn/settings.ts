@@ -1,8 +1,10 @@
 import type { Contract } from "../contract/contract";
 import type { ClientToolSchemas } from "../loop/tools/pause";
+import type { AgentEvent } from "../protocol/events";
 import type { TurnLimits } from "../protocol/limits";
 import type { Prices } from "../protocol/price";
 import type { Caller } from "../protocol/turn";
+import type { TurnRecord } from "./turn";
 
 /** Adds prompt session attributes to a turn. ORCHESTRATION's prompt shows them, and tools receive them. */
 export type AttributesHook = (turn: {
@@ -27,7 +29,22 @@ export interface TurnOptions {
   prices?: Prices;
   /** Set when every call is this model's, whatever a trace names. */
   onlyModel?: string;
+  tracing?: TracingOptions;
 }
+
+export interface TracingOptions {
+  exporter: (agentName: string, options: TracingOptions) => TraceExporter;
+  /** Gives the headers, if there are any. */
+  readSecrets?: (signal: AbortSignal) => Promise<Record<string, string>>;
+  /** Whether spans may hold what users, models and tools wrote. */
+  text: boolean;
+}
+
+/** It never rejects. It resolves to what went wrong, if anything did, in a form that is safe to log. */
+export type TraceExporter = (
+  events: readonly AgentEvent[],
+  record: TurnRecord,
+) => Promise<object | undefined>;
 
 export interface ClassicTurnOptions extends TurnOptions {
   /** Whether the agent keeps memory, and so is sent a memory id. */
@@ -41,7 +58,12 @@ export interface ConverseTurnOptions extends TurnOptions {
 }
 
 /** The environment variables of a turn function. */
-export const TURN_ENV = { agentId: "AGENT_ID", aliasId: "AGENT_ALIAS_ID", table: "HISTORY_TABLE" } as const;
+export const TURN_ENV = {
+  agentId: "AGENT_ID",
+  aliasId: "AGENT_ALIAS_ID",
+  table: "HISTORY_TABLE",
+  tracingUrl: "BEDROCK_STAGES_TRACING_URL",
+} as const;
 
 /** The `Definition` lies in the archive under this name, beside `index.js`. */
 export const DEFINITION_FILE = "definition.json";

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { OnTrace } from "../classic/trace-line";
 import { unlessAborted } from "../protocol/abort";
 import { Drafts } from "../protocol/drafts";
-import { type AgentEvent, type EventOf, eventsOf, type OnEvent } from "../protocol/events";
+import { eventsOf, type OnEvent } from "../protocol/events";
 import { failureOf, InvalidRequest } from "../protocol/failure";
 import { type Timeline, TimelineBuilder } from "../protocol/timeline";
 import type { TurnEnd, TurnRequest } from "../protocol/turn";
@@ -34,7 +34,7 @@ export async function runTurn(
   event: unknown,
   runtime: Runtime,
   options: TurnOptions,
-  out: { onEvent?: OnEvent; onTrace?: OnTrace; onApproval?: (approval: EventOf<"approval">) => void } = {},
+  out: { onEvent?: OnEvent; onTrace?: OnTrace; onEveryEvent?: OnEvent } = {},
 ): Promise<TurnRecord> {
   const started = Date.now();
   const { timeline, add } = new TimelineBuilder();
@@ -47,7 +47,7 @@ export async function runTurn(
   const onTrace = report.includes("traces") ? out.onTrace : undefined;
   const listeners = [
     add,
-    (each: AgentEvent) => each.type === "approval" && out.onApproval?.(each),
+    out.onEveryEvent,
     report.includes("events") ? out.onEvent : undefined,
     onTrace && runtime.tracer?.(idsOf(request).sessionId, onTrace),
   ];

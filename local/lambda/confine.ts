@@ -1,16 +1,17 @@
 import { Socket } from "node:net";
 import { isRecord } from "../../bedrock/json";
+import { localCollector } from "./collector";
 import { SERVICE_PATH, UNREACHABLE_HEADER } from "./messages";
 
-/** Keeps this process from reaching anything but the local endpoint. It prevents accidents, and is no sandbox. */
+/** Keeps this process from reaching anything but the local endpoint and collector. It prevents accidents, and is no sandbox. */
 export function confine(endpoint: string, onBlocked: (address: string) => void): void {
   divertFetch(endpoint);
-  const { host: allowed } = new URL(endpoint);
+  const allowed = [new URL(endpoint).host, localCollector(process.env)];
   // eslint-disable-next-line @typescript-eslint/unbound-method -- it is applied to a socket below
   const { connect } = Socket.prototype;
   Socket.prototype.connect = function (this: Socket, ...args: unknown[]) {
     const address = addressOf(args.flat());
-    if (address === allowed) return Reflect.apply(connect, this, args) as Socket;
+    if (allowed.includes(address)) return Reflect.apply(connect, this, args) as Socket;
     onBlocked(address);
     process.nextTick(() => this.destroy(new Error(`${address} is out of reach in a local run.`)));
     // Until then it must hold back writes, as a socket does while it connects.

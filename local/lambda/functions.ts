@@ -11,6 +11,7 @@ import { AWS_TYPES, ofType, type Resource } from "../resource";
 import { ServiceError } from "../services/errors";
 import { entryOf, SETUP_FILE } from "../setup";
 import { createCodeFolder, unpack } from "./archive";
+import { withTracesKeptLocal } from "./collector";
 import { environmentOf } from "./environment";
 import { parseFunctionName, type FunctionName } from "./function-name";
 import type { FunctionError } from "./messages";
@@ -131,7 +132,7 @@ export class Functions {
       throw this.needsStub(fn.name, firstEvent, messageOf(error));
     }
     const live = liveTools && toolNameOf(firstEvent) !== undefined;
-    const env = environmentOf(fn, stack, endpoint, live);
+    const env = withTracesKeptLocal(environmentOf(fn, stack, endpoint, live), note);
     // Our turn and chat functions mostly wait, and keep nothing of an invocation in their modules.
     const shareable =
       CHAT_ENV.table in env ||

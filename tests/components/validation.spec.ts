@@ -39,6 +39,8 @@ describe("an agent's arguments", () => {
       /`prices` names nova-lite.*Its models are us\.amazon/,
     ],
     [{ prices: { [BASE.model]: { input: -1, output: 1 } } }, /`prices\..*\.input`: .*>=0/],
+    [{ tracing: { url: "collector:4317" } }, /`tracing.url`: must be an OTLP\/HTTP address/],
+    [{ tracing: { url: "http://otel.example.com" } }, /`tracing.url`: must use https/],
     [{ runtime: "Classic" }, /`runtime`: .*"classic"\|"converse"/],
     [
       { stages: { postprocessing: {} } },

@@ -1,0 +1,71 @@
+import { OTLPTraceExporter } from "@opentelemetry/exporter-trace-otlp-http";
+import {
+  AlwaysOnSampler,
+  type ReadableSpan,
+  TracerProvider,
+  type TracerProviderOptions,
+} from "@opentelemetry/sdk-trace";
+import { unlessAborted } from "../../protocol/abort";
+import { type TraceExporter, type TracingOptions, TURN_ENV } from "../settings";
+import { recordSpans, type TracedTurn } from "./spans";
+
+/** The longest that the function stays up for a collector, after the reply has gone. */
+const EXPORT_MS = 3000;
+
+/** After a failure, so that a collector that is down does not hold up every turn's function. */
+const REST_MS = 30_000;
+
+/** Sends each finished turn to the collector, over OTLP/HTTP. */
+export function traceExporter(agentName: string, { text, readSecrets }: TracingOptions): TraceExporter {
+  let restsUntil = 0;
+  return async (events, record) => {
+    const address = process.env[TURN_ENV.tracingUrl];
+    const isHousekeeping = record.end.type === "ended" && record.timeline.summaries.length === 0;
+    if (!address || !record.request || isHousekeeping || Date.now() < restsUntil) return undefined;
+    const signal = AbortSignal.timeout(EXPORT_MS);
+    try {
+      const spans = spansOf({ agentName, events, record, text });
+      const headers = await unlessAborted(readSecrets?.(signal), signal);
+      await unlessAborted(send(spans, tracesUrl(address), headers), signal);
+      return undefined;
+    } catch (error) {
+      restsUntil = Date.now() + REST_MS;
+      // Not the message, which may quote the address, a header or the collector's answer.
+      const { name, code } = error as { name?: string; code?: unknown };
+      return { name, code };
+    }
+  };
+}
+
+function tracesUrl(address: string): string {
+  const url = new URL(address);
+  if (url.pathname === "/") url.pathname = "/v1/traces";
+  return url.href;
+}
+
+function spansOf(turn: TracedTurn): ReadableSpan[] {
+  const spans: ReadableSpan[] = [];
+  const nothing = () => Promise.resolve();
+  const keeper = { onStart: () => undefined, onEnd: (span: ReadableSpan) => void spans.push(span) };
+  const provider = new TracerProvider({
+    resource: serviceNamed(turn.agentName),
+    sampler: new AlwaysOnSampler(),
+    spanProcessors: [{ ...keeper, forceFlush: nothing, shutdown: nothing }],
+  });
+  recordSpans(provider.getTracer("bedrock-stages"), turn);
+  return spans;
+}
+
+/** Written out, since Pulumi installs an older @opentelemetry/resources than the SDK takes. */
+function serviceNamed(name: string): NonNullable<TracerProviderOptions["resource"]> {
+  const attributes = { "service.name": name };
+  return { attributes, merge: () => serviceNamed(name), getRawAttributes: () => Object.entries(attributes) };
+}
+
+function send(spans: ReadableSpan[], url: string, headers?: Record<string, string>): Promise<void> {
+  // A connection kept through Lambda's freeze may be dead when the function wakes.
+  const exporter = new OTLPTraceExporter({ url, headers, timeoutMillis: EXPORT_MS, keepAlive: false });
+  return new Promise((resolve, reject) => {
+    exporter.export(spans, ({ error }) => (error ? reject(error) : resolve()));
+  });
+}
