@@ -8,6 +8,7 @@ import { createLambdaRole } from "../lambda";
 import type { AgentPlan, DeployedAgent } from "../plan";
 import { TurnFunction } from "../turn-function";
 import { AgentDefinition } from "./agent-definition";
+import { featuresOf } from "./features";
 
 const DEFAULT_HISTORY_DAYS = 30;
 
@@ -30,6 +31,7 @@ export function deployConverse(name: string, plan: AgentPlan, parent: pulumi.Res
         ...plan.turn,
         formatterRetry: args.stages?.postProcessing?.retry ?? false,
         historyDays,
+        features: featuresOf(args),
       },
       files: { [DEFINITION_FILE]: definition.json },
       environment: { [TURN_ENV.table]: table.name },

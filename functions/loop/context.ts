@@ -5,6 +5,7 @@ import type { Drafts } from "../protocol/drafts";
 import type { Answered } from "../protocol/ending";
 import type { Emit } from "../protocol/events";
 import type { TurnLimits } from "../protocol/limits";
+import type { Features } from "./features";
 import type { Session } from "./history";
 import type { Ports } from "./ports";
 import type { TurnState } from "./state";
@@ -14,6 +15,7 @@ import type { ClientToolSchemas } from "./tools/pause";
 export interface Loop {
   definition: Definition;
   ports: Ports;
+  features?: Features;
   limits: TurnLimits;
   historyDays: number;
   emit: Emit;

@@ -10,7 +10,6 @@ import { acceptedBy } from "../../bedrock/models";
 import { isContextOverflow } from "../../bedrock/service-errors";
 import type { ToolDefinition } from "../../bedrock/tools";
 import { forcedCallAsText } from "../model/constraint";
-import { isOutage } from "../model/outage";
 import { converseRequest } from "../model/request";
 import type { OutputContext } from "../parser/output";
 import { unlessAborted } from "../protocol/abort";
@@ -39,26 +38,20 @@ export interface ModelAnswer {
   ms: number;
 }
 
-/**
- * Gets a stage's response. A prompt that passes the model's window is sent once more with less in it.
- * In an outage the next model takes over, and keeps the rest of the turn.
- */
+/** Gets a stage's response. A prompt that passes the model's window is sent once more with less in it. */
 export async function askModel(turn: Asker, ask: ModelAsk): Promise<ModelAnswer> {
   const { state } = turn;
   const own = { ...ask.stage, foundationModel: ask.stage.foundationModel ?? turn.definition.foundationModel };
-  const choices = [own, ...(own.fallbacks ?? []).map((fallback) => ({ ...own, ...fallback }))];
-  const [stage = own, next] = choices.filter(
-    ({ foundationModel }) => !state.modelsDown?.includes(foundationModel),
-  );
+  const { stage = own, handsOver } = turn.features?.chooseModel?.(own, state) ?? {};
   const fallbackFor = stage === own ? undefined : own.foundationModel;
   try {
     return await attempt(turn, { ...ask, stage }, { model: stage.foundationModel, fallbackFor });
   } catch (error) {
     for (const signal of [turn.signal, turn.unwanted]) signal?.throwIfAborted();
-    if (next && isOutage(error)) (state.modelsDown ??= []).push(stage.foundationModel);
-    else if (!isContextOverflow(error)) throw error;
-    else if (state.squeezed) throw new Halt({ type: "stopped", reason: TOO_LONG, cause: error });
-    else state.squeezed = true;
+    if (handsOver?.(error)) return askModel(turn, ask);
+    if (!isContextOverflow(error)) throw error;
+    if (state.squeezed) throw new Halt({ type: "stopped", reason: TOO_LONG, cause: error });
+    state.squeezed = true;
     return askModel(turn, ask);
   }
 }
@@ -68,7 +61,7 @@ async function attempt(
   { stage, prompt, tools = [], listen }: ModelAsk,
   { model, fallbackFor }: { model: string; fallbackFor?: string },
 ): Promise<ModelAnswer> {
-  const { emit } = turn;
+  const { emit, features } = turn;
   const signal = AbortSignal.any([turn.signal ?? [], turn.unwanted ?? []].flat());
   signal.throwIfAborted();
   const specs = tools.map(({ name, description, inputSchema }) => ({
@@ -79,8 +72,9 @@ async function attempt(
   const request = converseRequest(
     model,
     stage,
-    renderPrompt(stage, prompt(turn.state.squeezed ?? false)),
+    renderPrompt(stage, prompt(turn.state.squeezed ?? false), features),
     specs,
+    features,
   );
   const context = outputContext(request);
   const parent = (turn.parents[stage.promptType] ??= emit({ type: "stage", stage: stage.promptType }));

@@ -1,5 +1,7 @@
 import { type ConverseRequest, type Message, systemOf } from "../../bedrock/converse";
 import { modelTraits } from "../../bedrock/models";
+import type { PromptConfiguration } from "../../bedrock/prompt-configuration";
+import { templateSettings } from "../../bedrock/template";
 import { toolLoopStart } from "./messages";
 
 /** It stands alone in its list. The request's type does not say so, since most requests have none. */
@@ -9,9 +11,14 @@ const POINT = { cachePoint: { type: "default" } } as never;
  * Adds a point after each part that a later request will repeat: the tools, the first `stableLength` characters
  * of the system prompt, the earlier turns and this turn's steps. That is at most the four that Converse allows.
  */
-export function withCachePoints(request: ConverseRequest, stableLength: number): ConverseRequest {
+export function withCachePoints(
+  request: ConverseRequest,
+  stage: PromptConfiguration,
+  stableLength: number,
+): ConverseRequest {
   const { cachePoints } = modelTraits(request.modelId);
-  if (!cachePoints) return request;
+  const isAsked = stage.cache ?? templateSettings(stage.basePromptTemplate).marksCache;
+  if (!isAsked || !cachePoints) return request;
   const whole = systemOf(request);
   // A block may not be blank, so white space goes with the stable part.
   const varying = whole.slice(stableLength).trimStart();

@@ -1,17 +1,10 @@
 import type { ConverseRequest, Message, ToolSpec } from "../../bedrock/converse";
 import { acceptedBy, modelTraits, topKField } from "../../bedrock/models";
-import {
-  asksClaudeToThink,
-  refusesSampling,
-  thinkingBudget,
-  thinkingFields,
-  thinkingFieldsIn,
-} from "../../bedrock/models-thinking";
 import type { PromptConfiguration } from "../../bedrock/prompt-configuration";
-import { templateSettings } from "../../bedrock/template";
-import { withCachePoints } from "./cache-points";
+import type { withCachePoints } from "./cache-points";
 import { constraintFields } from "./constraint";
-import { messagesFor, toolLoopStart, withPrefill } from "./messages";
+import { messagesFor, withPrefill } from "./messages";
+import type { thinkingOf } from "./thinking";
 
 export interface Prompt {
   system?: string;
@@ -19,6 +12,12 @@ export interface Prompt {
   stableLength?: number;
   /** They alternate. A last one from the assistant is a prefill. */
   messages: Message[];
+}
+
+/** Each is handed in only for an agent that uses it. */
+export interface RequestFeatures {
+  withCachePoints?: typeof withCachePoints;
+  thinkingOf?: typeof thinkingOf;
 }
 
 /** Left unset, Converse reserves the model's whole output length against the account's quota. */
@@ -30,17 +29,16 @@ export function converseRequest(
   stage: PromptConfiguration,
   prompt: Prompt,
   tools: readonly ToolSpec[],
+  features: RequestFeatures = {},
 ): ConverseRequest {
   const traits = modelTraits(modelId);
-  const template = templateSettings(stage.basePromptTemplate);
   const messages = messagesFor(modelId, prompt.messages);
-  const thinking = thinkingOf(modelId, stage, template.settings, messages);
+  const thinking = features.thinkingOf?.(modelId, stage, messages) ?? {};
+  const { budget = -Infinity, isClaudeThinking } = thinking;
   const accepted = acceptedBy(modelId, stage.inferenceConfiguration);
   const { maximumLength = DEFAULT_MAX_TOKENS, stopSequences } = accepted;
-  const { temperature, topP, topK } = refusesSampling(thinking) ? {} : accepted;
-  const budget = thinkingBudget(thinking) ?? -Infinity;
-  const fields = { ...topKField(modelId, topK), ...thinking };
-  const isClaudeThinking = asksClaudeToThink(thinking);
+  const { temperature, topP, topK } = thinking.refusesSampling ? {} : accepted;
+  const fields = { ...topKField(modelId, topK), ...thinking.fields };
   const constraint = constraintFields(modelId, stage.outputSchema, { isClaudeThinking });
   const request: ConverseRequest = {
     modelId,
@@ -58,24 +56,5 @@ export function converseRequest(
     ...constraint,
     requestMetadata: { stage: stage.promptType },
   };
-  return stage.cache || template.marksCache ? withCachePoints(request, prompt.stableLength ?? 0) : request;
-}
-
-/** The fields that ask this model to think: from the stage's level, or else from its template. */
-function thinkingOf(
-  modelId: string,
-  { thinking: level, fallbacks = [] }: PromptConfiguration,
-  settings: Record<string, unknown>,
-  messages: readonly Message[],
-): Record<string, unknown> {
-  const traits = modelTraits(modelId);
-  // A template is written for the stage's own model, so it is not taken on trust for an unknown fallback.
-  const isStranger =
-    traits.sampling === "unknown" && fallbacks.some(({ foundationModel }) => foundationModel === modelId);
-  const fields = level ? thinkingFields(traits, level) : thinkingFieldsIn(isStranger ? {} : settings, traits);
-  // With a budget, Claude wants a tool loop to open with its own reasoning. One that another model began has none.
-  const opening = messages[toolLoopStart(messages) + 1]?.content ?? [];
-  const isTakenOver =
-    fallbacks.length > 0 && opening.some(({ toolUse }) => toolUse) && !opening[0]?.reasoningContent;
-  return isTakenOver && thinkingBudget(fields) !== undefined ? {} : fields;
+  return features.withCachePoints?.(request, stage, prompt.stableLength ?? 0) ?? request;
 }

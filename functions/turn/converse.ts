@@ -32,7 +32,7 @@ export function converseRuntime(
   services: Services,
   options: ConverseTurnOptions,
 ): Runtime {
-  const { contract, limits, historyDays, formatterRetry, clientTools } = options;
+  const { contract, limits, historyDays, formatterRetry, clientTools, features } = options;
   // The function holds the prompts, so its version is the agent's.
   const version = process.env.AWS_LAMBDA_FUNCTION_VERSION ?? "$LATEST";
   const agent = { name: definition.agentName, id: "CONVERSE", alias: "CONVERSE", version };
@@ -48,7 +48,18 @@ export function converseRuntime(
 
   function loopFor({ emit, signal, drafts }: RunningTurn): Loop {
     emit({ type: "agent", version });
-    return { definition, ports, limits, historyDays, formatFeedback, clientTools, emit, signal, drafts };
+    return {
+      definition,
+      ports,
+      features,
+      limits,
+      historyDays,
+      formatFeedback,
+      clientTools,
+      emit,
+      signal,
+      drafts,
+    };
   }
 
   return {

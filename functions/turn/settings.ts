@@ -1,4 +1,5 @@
 import type { Contract } from "../contract/contract";
+import type { Features } from "../loop/features";
 import type { ClientToolSchemas } from "../loop/tools/pause";
 import type { AgentEvent } from "../protocol/events";
 import type { TurnLimits } from "../protocol/limits";
@@ -55,6 +56,7 @@ export interface ConverseTurnOptions extends TurnOptions {
   /** Whether a reply that fails the schema goes back to the formatter once, with the errors. */
   formatterRetry: boolean;
   historyDays: number;
+  features?: Features;
 }
 
 /** The environment variables of a turn function. */

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { PassThrough } from "node:stream";
 import type { Definition } from "../../bedrock/definition";
 import { DependencyFailed } from "../../bedrock/service-errors";
+import { stablePart } from "../../bedrock/template";
 import type { CallResults, StreamEvent } from "../../bedrock/trace";
 import type { AgentIdentity } from "../../functions/classic/lambda-call";
 import { traceWriter } from "../../functions/classic/trace-writer";
@@ -9,6 +10,8 @@ import { DEFAULT_REFUSAL_TEXT } from "../../functions/contract/replies";
 import type { Loop } from "../../functions/loop/context";
 import { beginTurn, endConversation, finish } from "../../functions/loop/loop";
 import type { Ports } from "../../functions/loop/ports";
+import { withCachePoints } from "../../functions/model/cache-points";
+import { thinkingOf } from "../../functions/model/thinking";
 import type { AgentInput } from "../../functions/protocol/agent-input";
 import type { Answered } from "../../functions/protocol/ending";
 import { eventsOf } from "../../functions/protocol/events";
@@ -18,6 +21,9 @@ import { returnControl, takeResults } from "./returned-control";
 
 /** A turn function stops a turn long before this. It bounds a caller that does not. */
 const LIMITS = { ...DEFAULT_LIMITS, steps: 50, reprompts: 50, modelOutputBytes: Infinity };
+
+/** What a Classic template can ask for. */
+const FEATURES = { stablePart, withCachePoints, thinkingOf };
 
 export interface StandInAgent {
   definition: Definition;
@@ -38,7 +44,7 @@ export async function* standInForClassic(
     traceWriter(definition, agent, input.sessionId, (trace) => stream.write({ trace })),
   );
   const last = lastEvent(
-    { definition, ports, limits: LIMITS, historyDays: 30, emit, signal, forgetful: true },
+    { definition, ports, features: FEATURES, limits: LIMITS, historyDays: 30, emit, signal, forgetful: true },
     input,
     results,
   );

@@ -1,9 +1,10 @@
 import { type Message, textMessage } from "../../../bedrock/converse";
 import type { PromptConfiguration } from "../../../bedrock/prompt-configuration";
 import { PLACEHOLDERS } from "../../../bedrock/placeholders";
-import { parseTemplate, SCRATCHPAD, stablePart, type TemplateMessage } from "../../../bedrock/template";
+import { parseTemplate, SCRATCHPAD, type TemplateMessage } from "../../../bedrock/template";
 import type { Prompt } from "../../model/request";
 import { ValidationFailed } from "../../../bedrock/service-errors";
+import type { Features } from "../features";
 import type { PastTurn } from "../history";
 import { escapeFor } from "./markup";
 import type { Value } from "./values";
@@ -19,7 +20,11 @@ export interface PromptInput {
 }
 
 /** Fills a template in one pass after parsing it, so that no value is read as JSON or as a placeholder. */
-export function renderPrompt(stage: PromptConfiguration, input: PromptInput): Prompt {
+export function renderPrompt(
+  stage: PromptConfiguration,
+  input: PromptInput,
+  { stablePart }: Features = {},
+): Prompt {
   const { system, parts } = partsOf(stage);
   const escape = escapeFor(stage.basePromptTemplate);
   const placeholder = new RegExp(`\\$(${PLACEHOLDERS[stage.promptType].join("|")})\\$`, "g");
@@ -49,7 +54,7 @@ export function renderPrompt(stage: PromptConfiguration, input: PromptInput): Pr
   const filled = fill(system);
   return {
     system: filled.trim() ? filled : undefined,
-    stableLength: fill(stablePart(system)).length,
+    stableLength: stablePart && fill(stablePart(system)).length,
     messages: alternating(messages),
   };
 }

@@ -4,28 +4,16 @@ import { guard } from "../guardrail";
 import { callModel } from "../model-call";
 import { questionValues } from "../prompt/question-values";
 import { historyFor } from "../prompt/scratchpad";
-import { decide } from "./orchestration";
 
 /** Refuses the turn unless the guardrail and PRE_PROCESSING let the message pass. */
 export async function screen(turn: Turn): Promise<undefined> {
   const { state } = turn;
   state.input.inputText = await guard(turn, "message", state.input.inputText);
-  if (enabledStage(turn, "PRE_PROCESSING")?.concurrent) return decideMeanwhile(turn);
-  await preProcess(turn);
-  state.next = "decide";
-  return undefined;
-}
-
-/** ORCHESTRATION's first call only says what to do next, so it can start before the verdict. */
-async function decideMeanwhile(turn: Turn): Promise<undefined> {
-  const refused = new AbortController();
   const cleared = preProcess(turn);
-  cleared.catch(() => refused.abort(new Error("The message did not pass PRE_PROCESSING.")));
-  const early = { ...turn, cleared, unwanted: AbortSignal.any([refused.signal, turn.unwanted ?? []].flat()) };
-  for (const outcome of await Promise.allSettled([cleared, decide(early)])) {
-    if (outcome.status === "rejected") throw outcome.reason;
-  }
-  turn.memories = early.memories;
+  const decideMeanwhile = enabledStage(turn, "PRE_PROCESSING")?.concurrent && turn.features?.decideMeanwhile;
+  if (decideMeanwhile) return decideMeanwhile(turn, cleared);
+  await cleared;
+  state.next = "decide";
   return undefined;
 }
 

@@ -15,6 +15,7 @@ import { DEFAULT_LIMITS } from "../../../functions/protocol/limits";
 import { TimelineBuilder } from "../../../functions/protocol/timeline";
 import type { Services as Ports } from "../../../functions/turn/converse";
 import { createMemoryStore } from "../../../local/services/memory-store";
+import { FEATURES } from "../../support/features";
 
 export function template(system: string, user: string, ...assistant: string[]): string {
   const rest = assistant.map((content) => ({ role: "assistant", content }));
@@ -169,7 +170,15 @@ export function loopOf(
 ): Loop {
   const ports = { ...services, ...lambdaPorts(services.invoke, definition, IDENTITY) };
   const emit = eventsOf(randomUUID(), onEvent);
-  return { definition, ports, historyDays: 30, emit, ...options, limits: { ...DEFAULT_LIMITS, ...limits } };
+  return {
+    definition,
+    ports,
+    features: FEATURES,
+    historyDays: 30,
+    emit,
+    ...options,
+    limits: { ...DEFAULT_LIMITS, ...limits },
+  };
 }
 
 export function inputOf(input: string | Partial<AgentInput> = "Hello"): AgentInput {

@@ -6,6 +6,7 @@ import { chatCompletionsModel } from "../../../local/models/openai";
 import { scripted } from "../../../local/models/scripted";
 import { standIn } from "../../../local/models/stand-in/stand-in";
 import { startPeer } from "../../support/peer";
+import { FEATURES } from "../../support/features";
 
 const NOVA = "us.amazon.nova-lite-v1:0";
 const SONNET_4 = "us.anthropic.claude-sonnet-4-20250514-v1:0";
@@ -21,7 +22,13 @@ function requestTo(model: string, more = {}) {
     ...more,
   };
   const messages = [textMessage("user", "Format it."), textMessage("assistant", "{")];
-  return converseRequest(model, stage as never, { system: "Be exact.", stableLength: 9, messages }, []);
+  return converseRequest(
+    model,
+    stage as never,
+    { system: "Be exact.", stableLength: 9, messages },
+    [],
+    FEATURES,
+  );
 }
 
 const textRead = (response: ConverseResponse) =>

@@ -3,6 +3,7 @@ import { type ContentBlock, type Message, systemOf, textMessage } from "../../..
 import { fallbackInferenceOf, inferenceOf } from "../../../components/stages/inference";
 import { converseRequest } from "../../../functions/model/request";
 import { refusalOf } from "../../../local/services/bedrock-refusals";
+import { FEATURES } from "../../support/features";
 
 const NOVA = "us.amazon.nova-pro-v1:0";
 const NOVA_2 = "us.amazon.nova-2-lite-v1:0";
@@ -36,7 +37,7 @@ function sent(modelId: string, stage: object = {}, prompt: object = {}) {
     ...stage,
   };
   return JSON.parse(
-    JSON.stringify(converseRequest(modelId, whole, { messages: [question], ...prompt }, TOOLS)),
+    JSON.stringify(converseRequest(modelId, whole, { messages: [question], ...prompt }, TOOLS, FEATURES)),
   );
 }
 const replayed = (modelId: string, ...said: ContentBlock[]) =>

@@ -5,6 +5,7 @@ import { DEFAULT_LIMITS } from "../../../functions/protocol/limits";
 import { converseRuntime, type Services } from "../../../functions/turn/converse";
 import type { ConverseTurnOptions } from "../../../functions/turn/settings";
 import { runTurn } from "../../../functions/turn/turn";
+import { FEATURES } from "../../support/features";
 
 export const contract: Contract<any> = {
   schema: z.object({ message: z.string(), total: z.number() }),
@@ -21,6 +22,7 @@ export function turnOptions({ limits = {}, ...changes }: any = {}): ConverseTurn
     logText: false,
     formatterRetry: false,
     historyDays: 30,
+    features: FEATURES,
     contract,
     ...changes,
     limits: { ...DEFAULT_LIMITS, ...limits },

@@ -1,0 +1,19 @@
+import type { StageDefinition } from "../../bedrock/definition";
+import type { RequestFeatures } from "../model/request";
+import type { Turn } from "./context";
+import type { TurnState } from "./state";
+
+type StageOnModel = StageDefinition & { foundationModel: string };
+
+/** The loop's optional parts. A bundle's entry hands in those that its agent uses, so it holds no others. */
+export interface Features extends RequestFeatures {
+  /** The part of a system template that can be cached. */
+  stablePart?: (template: string) => string;
+  /** The stage as the model whose turn it is takes it. After `handsOver` says yes, another model is chosen. */
+  chooseModel?: (
+    own: StageOnModel,
+    state: Pick<TurnState, "modelsDown">,
+  ) => { stage: StageOnModel; handsOver: (error: unknown) => boolean };
+  /** Takes ORCHESTRATION's first step while `cleared`, which is PRE_PROCESSING's verdict, is pending. */
+  decideMeanwhile?: (turn: Turn, cleared: Promise<void>) => Promise<undefined>;
+}

@@ -1,0 +1,15 @@
+import { stablePart } from "../../bedrock/template";
+import { chooseModel } from "../../functions/loop/fallbacks";
+import type { Features } from "../../functions/loop/features";
+import { decideMeanwhile } from "../../functions/loop/stages/concurrent";
+import { withCachePoints } from "../../functions/model/cache-points";
+import { thinkingOf } from "../../functions/model/thinking";
+
+/** Every optional part of the loop. A stage's own settings still say whether one acts. */
+export const FEATURES: Required<Features> = {
+  stablePart,
+  withCachePoints,
+  thinkingOf,
+  chooseModel,
+  decideMeanwhile,
+};
