@@ -15,6 +15,15 @@ function jsonBlocks(text: string): any[] {
   return [...text.matchAll(/^```json\s([^]*?)^```/gm)].map(([, json]) => JSON.parse(json));
 }
 
+/** The wrong and the right request that a diff shows. Each of its lines is one property. */
+function requestsIn(diff: string): any[] {
+  const lines = diff.trimEnd().split(/\r?\n/);
+  return ["+", "-"].map((leftOut) => {
+    const properties = lines.filter((line) => !line.startsWith(leftOut)).map((line) => line.slice(1));
+    return JSON.parse(`{${properties.join()}}`);
+  });
+}
+
 function filesIn(folder: string, suffix: string): string[] {
   const files = readdirSync(join(ROOT, folder)).filter(
     (file) => file.endsWith(suffix) && file !== "index.ts",
@@ -47,11 +56,11 @@ describe("docs/rules.md", () => {
   for (const [index, rule] of RULES.entries()) {
     it(`explains ${rule.name}`, () => {
       const section = sections[index];
-      assert.match(section, /Wrong:[^]+Right:/);
+      const diff = /^```diff\r?\n([^]*?)^```/m.exec(section)?.[1];
       for (const option of Object.keys(rule.options ?? {})) assert.ok(section.includes(`\`${option}\``));
       // A rule about other resources or about tools has no example in the shape of a request.
-      if (!section.includes("```json")) return;
-      const isReported = jsonBlocks(section).map((example) => {
+      if (!diff) return assert.match(section, /Wrong:[^]+Right:/);
+      const isReported = requestsIn(diff).map((example) => {
         const override = example.promptType ? { promptConfigurations: [example] } : example;
         const request = override.promptConfigurations ? { promptOverrideConfiguration: override } : example;
         return applyRules(describeAgent(request, { resource: "example" }), {}, [rule]).length > 0;
