@@ -2,8 +2,11 @@ import type { Stage } from "../../bedrock/stages";
 import type { Step } from "../../functions/protocol/timeline";
 import { modelCallsBy, type Usage, usageOf } from "../../functions/protocol/usage";
 import type { SelectedModel } from "../../local/models/select";
+import { dollars } from "./dollars";
 import { row } from "./run";
 import { printable, styled } from "./terminal";
+
+export { dollars };
 
 type Speaker = Pick<SelectedModel, "label" | "isStandIn">;
 
@@ -50,9 +53,4 @@ function usageText({ usd, inputTokens, outputTokens, cacheReadTokens, cacheWrite
     cacheWriteTokens > 0 && `${cacheWriteTokens} written to the cache`,
   ];
   return `${dollars(usd).padEnd(11)} ${counts.filter(Boolean).join(", ")}`;
-}
-
-/** To three significant digits, so that a cheap call never shows as free. */
-export function dollars(usd: number | undefined): string {
-  return usd === undefined ? "unknown" : `$${usd.toLocaleString("en-US", { maximumSignificantDigits: 3 })}`;
 }
