@@ -7,6 +7,9 @@ const SETTLE_MS = 150;
 /** Hidden files, dependencies, build output, logs and editors' scratch files. */
 const IGNORED = /^[.#]|^(node_modules|dist|coverage)$|(~|\.log|\.out|\.tmp|\.tsbuildinfo)$|^\d+$/;
 
+/** The console saves cases here, and a reload would end its conversations. */
+const EVAL_CASES = /[\\/]evals([\\/][^\\/]+\.(ya?ml|json))?$/i;
+
 /**
  * Calls back with the files that changed under a folder, once they settle. Returns a function that stops it.
  * Node's own recursive watch would take in all of node_modules.
@@ -17,8 +20,10 @@ export function watchProject(root: string, onChange: (files: string[]) => void):
   const changed = new Set<string>();
 
   function noticed(folder: string, name: string | null): void {
-    if (!name || IGNORED.test(name) || isOwnOutput(join(folder, name))) return;
-    changed.add(join(folder, name));
+    if (!name || IGNORED.test(name)) return;
+    const file = join(folder, name);
+    if (EVAL_CASES.test(file.slice(root.length)) || isOwnOutput(file)) return;
+    changed.add(file);
     timer ??= setTimeout(() => {
       const files = [...changed];
       changed.clear();
