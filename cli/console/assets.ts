@@ -16,9 +16,11 @@ const POLICY = [
   "trusted-types 'none'",
 ].join("; ");
 
-const ASSETS = new Map([
+const ASSETS = new Map<string, { type: string; read: () => string }>([
   ["/", { type: "text/html", read: () => pageFile("index.html") }],
-  ["/console/style.css", { type: "text/css", read: () => pageFile("style.css") }],
+  ...["style.css", "chat.css", "timeline.css"].map(
+    (name) => [`/console/${name}`, { type: "text/css", read: () => pageFile(name) }] as const,
+  ),
   ["/console/icon.svg", { type: "image/svg+xml", read: () => pageFile("icon.svg") }],
   ["/console/main.js", { type: "text/javascript", read: pageScript }],
 ]);

@@ -9,32 +9,38 @@ import type { Caller } from "../../functions/protocol/turn";
 import type { ObservedTurnEvent } from "../../local/deployment-types";
 import type { LocalRun } from "../local-run";
 import { serveAsset } from "./assets";
+import { Backlog } from "./backlog";
 import { chatApiOf } from "./chat-api";
-import { FEED_PATH, type FeedMessage, type Status } from "./messages";
+import { FEED_PATH, type Status, type TurnMessage } from "./messages";
+import { saveCase } from "./save-case";
+import { servedBy } from "./served";
+
+/** The page has these from the chat API. */
+const DRAFTS = ["delta", "partial", "reset"];
 
 /** Serves the page, and feeds it what the chat API tells no client. It outlives each deployment. */
 export class WebConsole {
   /** The page sends nothing. */
   private readonly feed = new WebSocketServer({ noServer: true, maxPayload: 1 });
+  private readonly backlog = new Backlog();
+  private sequence = 0;
   private status?: Status;
 
   constructor(private readonly caller: Caller) {}
 
   attach(run: LocalRun): void {
-    const { deployment, stack, agent, model } = run;
+    const { deployment, stack } = run;
     this.status = {
       type: "status",
       deploymentId: randomUUID(),
-      stack: `${stack.project}/${stack.name}`,
-      agent: agent.name,
-      runtime: agent.runtime,
-      caller: this.caller.id,
-      model: { label: model.label, isStandIn: model.isStandIn },
+      served: servedBy(run, this.caller),
       chatUrl: chatApiOf(run)?.urlFor(this.caller),
+      notes: stack.notes,
       changed: [],
       isReloading: false,
     };
     deployment.addRoute(serveAsset);
+    deployment.addRoute(saveCase);
     deployment.onUpgrade((...upgrade) => this.accept(...upgrade));
     deployment.onTurnEvent((observed) => this.forward(observed));
   }
@@ -52,7 +58,7 @@ export class WebConsole {
   }
 
   note(text: string): void {
-    this.send({ type: "note", text });
+    this.update({ notes: [...new Set([...(this.status?.notes ?? []), text])] });
   }
 
   /** The server lets in any local page, for the chat API's sake. Prompts are for the console's page alone. */
@@ -61,23 +67,27 @@ export class WebConsole {
     if (request.url !== FEED_PATH || origin !== `http://${host}`) return false;
     this.feed.handleUpgrade(request, socket, head, (page) => {
       page.on("error", () => page.terminate());
-      page.send(JSON.stringify(this.status));
+      for (const message of [JSON.stringify(this.status), ...this.backlog.messages]) page.send(message);
     });
     return true;
   }
 
   /** A direct call can give the turn function any payload at all. */
-  private forward({ turnId, request, event }: ObservedTurnEvent): void {
-    if (!isRecord(request) || typeof request.message !== "string") return;
-    const { conversationId, message } = request;
-    this.send({ type: "turn", turnId, conversationId, message, event });
+  private forward({ request, event }: ObservedTurnEvent): void {
+    if (!isRecord(request) || typeof request.requestId !== "string") return;
+    if (event.type === "event" && DRAFTS.includes(event.event.type)) return;
+    const { requestId } = request;
+    const message: TurnMessage = { type: "turn", requestId, sequence: ++this.sequence, event };
+    const json = JSON.stringify(message);
+    this.backlog.add(requestId, json);
+    this.send(json);
   }
 
   private update(change: Partial<Status>): void {
-    if (this.status) this.send(Object.assign(this.status, change));
+    if (this.status) this.send(JSON.stringify(Object.assign(this.status, change)));
   }
 
-  private send(message: FeedMessage): void {
-    for (const page of this.feed.clients) page.send(JSON.stringify(message));
+  private send(json: string): void {
+    for (const page of this.feed.clients) page.send(json);
   }
 }

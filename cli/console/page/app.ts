@@ -1,105 +1,99 @@
-import { ChatClient } from "../../../client";
 import type { FeedMessage, Status } from "../messages";
-import { Composer } from "./composer";
-import { Conversation } from "./conversation";
-import { Header } from "./header";
-import { TimelineView } from "./timeline-view";
-import { Transcript } from "./transcript";
-import { Turn } from "./turn";
+import { Composer } from "./chat/composer";
+import { ConversationPicker } from "./chat/conversation-picker";
+import { Transcript } from "./chat/transcript";
+import { byId } from "./dom";
+import { showHeader } from "./header";
+import { Conversations } from "./state/conversations";
+import { DEV_STOPPED } from "./state/requests";
+import { Sender } from "./state/sender";
+import type { Turn } from "./state/turn";
+import { TimelineView } from "./timeline/timeline-view";
 
-/** Joins the feed and the conversation to the views. */
+/** Joins the feed and the conversations to the views. */
 export class App {
-  private readonly header = new Header();
-  private readonly timeline = new TimelineView();
-  private readonly composer = new Composer((message) => void this.send(message));
-  private readonly transcript = new Transcript((turn) => {
-    this.select(turn);
-    this.timeline.focus();
-  });
   private status?: Status;
   private isLost = false;
-  private client?: ChatClient;
-  private conversation?: Conversation;
-  private turns = 0;
+  private frame?: number;
+  private readonly conversations = new Conversations();
+  private readonly sender = new Sender(this.conversations, {
+    changed: () => this.changed(),
+    drafted: () => this.drawSoon(),
+  });
+  private readonly picker = new ConversationPicker(this.conversations, () => this.sender.advance());
+  private readonly timeline = new TimelineView((turn) => this.select(turn));
+  private readonly composer = new Composer({
+    edited: () => this.changed(),
+    queued: () => this.sender.advance(),
+    stop: (turn) => this.sender.stop(turn),
+  });
+  private readonly transcript = new Transcript({
+    edited: () => this.changed(),
+    inspect: (turn) => {
+      this.select(turn);
+      turnTo("timeline", "timeline-heading");
+    },
+    answer: (turn, answered) => {
+      this.sender.answer(turn, answered);
+      turnTo("chat", "message");
+    },
+  });
+
+  constructor() {
+    byId("back", HTMLElement).addEventListener("click", () => turnTo("chat", "message"));
+    byId("new", HTMLElement).addEventListener("click", () => {
+      this.conversations.showNew();
+      this.sender.advance();
+      turnTo("chat", "message");
+    });
+    this.draw();
+  }
 
   receive(message: FeedMessage): void {
     if (message.type === "status") {
-      this.serve(message);
-      return;
-    }
-    if (message.type === "note") {
-      this.transcript.addNote(message.text);
-      return;
-    }
-    const turn = this.conversation?.observe(message);
-    if (turn) this.timeline.update(turn);
+      this.status = message;
+      this.isLost = false;
+      this.sender.connect(message);
+    } else if (this.conversations.turnOf(message.requestId)?.events.add(message)) this.drawSoon();
   }
 
-  lost(): void {
-    if (!this.isLost) this.header.showLost();
+  lost(isRefused: boolean): void {
     this.isLost = true;
-    this.updateComposer();
-  }
-
-  newConversation(): void {
-    const { client } = this;
-    this.conversation?.end().catch((error: unknown) => {
-      if (client !== this.client) return;
-      this.transcript.addNote(`The last conversation was not ended: ${(error as Error).message}`);
-    });
-    this.conversation = client && new Conversation(client);
-    this.turns = 0;
-    this.transcript.clear();
-    this.transcript.addNote("A new conversation starts here.");
-    this.timeline.show(undefined);
-    this.updateComposer();
-    this.composer.focus();
-  }
-
-  private serve(status: Status): void {
-    if (status.deploymentId !== this.status?.deploymentId) {
-      if (this.status) this.transcript.addNote(reloadText(status.changed));
-      this.conversation?.abandon();
-      this.client?.close();
-      this.client = status.chatUrl === undefined ? undefined : new ChatClient({ url: status.chatUrl });
-      this.conversation = this.client && new Conversation(this.client);
-    }
-    this.status = status;
-    this.isLost = false;
-    this.header.show(status);
-    this.updateComposer();
-  }
-
-  private async send(message: string): Promise<void> {
-    const { conversation, status } = this;
-    if (!conversation || !status) return;
-    const turn = new Turn(++this.turns, message, status.model.isStandIn);
-    this.transcript.addMessage(turn);
-    this.select(turn);
-    const running = conversation.run(turn, (progress) => {
-      if (conversation === this.conversation) this.composer.showProgress(progress);
-    });
-    this.updateComposer();
-    await running;
-    if (turn.mark === "failed") this.composer.restore(message);
-    this.transcript.addResult(turn);
-    this.timeline.update(turn);
-    this.updateComposer();
+    if (isRefused && !this.status?.isReloading) this.sender.disconnect(DEV_STOPPED);
+    this.changed();
   }
 
   private select(turn: Turn): void {
-    this.transcript.select(turn);
-    this.timeline.show(turn);
+    this.conversations.shown.data.selected = turn.data.number;
+    this.changed();
   }
 
-  private updateComposer(): void {
-    if (this.isLost || !this.conversation) this.composer.setState("offline");
-    else this.composer.setState(this.conversation.isBusy ? "busy" : "ready");
+  private changed(): void {
+    this.conversations.store();
+    this.draw();
+  }
+
+  /** Events and drafts can come faster than a screen is painted. */
+  private drawSoon(): void {
+    this.frame ??= requestAnimationFrame(() => {
+      this.frame = undefined;
+      this.draw();
+    });
+  }
+
+  private draw(): void {
+    const { status, isLost } = this;
+    const { shown, isStored } = this.conversations;
+    showHeader({ status, isLost, isStored });
+    this.picker.draw();
+    this.composer.show(shown, isLost || !status?.chatUrl ? undefined : status.served.limits);
+    this.transcript.show(shown);
+    this.timeline.show(shown);
   }
 }
 
-function reloadText([first, ...others]: string[]): string {
-  const more = others.length > 0 ? ` and ${others.length} more` : "";
-  const cause = first === undefined ? "Deployed again" : `Reloaded after a change to ${first}${more}`;
-  return `${cause}. A new conversation starts here.`;
+/** A narrow window has room for one pane. */
+function turnTo(pane: "chat" | "timeline", focusId: string): void {
+  document.body.dataset.pane = pane;
+  byId(focusId, HTMLElement).focus();
 }

@@ -1,41 +1,65 @@
-import type { Status } from "../messages";
-import { byId, element, fill, labelled, type Child } from "./dom";
+import type { Served, Status } from "../messages";
+import { block, byId, element, labelled, redraw, type Child } from "./dom";
+import { badge } from "./marks";
 
-/** What is being served, and what stands in the way. */
-export class Header {
-  private readonly problems = byId("problems", HTMLElement);
+interface Standing {
+  status?: Status;
+  isLost: boolean;
+  isStored: boolean;
+}
 
-  show({ stack, agent, runtime, model, caller, chatUrl, isReloading, failure }: Status): void {
-    document.title = `${agent} · bedrock-stages`;
-    fill(byId("facts", HTMLElement), [
-      labelled("Stack", `${stack}, on this machine`),
-      labelled("Agent", `${agent} (${runtime})`),
-      labelled("Model", model.isStandIn ? "stand-in" : model.label),
-      labelled("Caller", caller),
-    ]);
-    byId("stand-in", HTMLElement).hidden = !model.isStandIn;
-    byId("reloading", HTMLElement).textContent = isReloading ? "Deploying an edit…" : "";
-    fill(this.problems, [
-      failure !== undefined &&
-        problem(
-          "The edit was not deployed.",
-          "The last good deployment is still served.",
-          element("pre", { tabindex: "0" }, failure),
-        ),
-      chatUrl === undefined &&
-        problem(
-          `No ChatApi serves ${agent}.`,
-          "The console talks through one. Add ",
-          element("code", {}, 'new ChatApi("chat", { agent })'),
-          " to the program.",
-        ),
-    ]);
+/** What is being served, how it differs from AWS, and what stands in the way. */
+export function showHeader(standing: Standing): void {
+  const { status, isLost, isStored } = standing;
+  const draw = (id: string, data: unknown, render: () => Child[]) =>
+    redraw(byId(id, HTMLElement), data, render);
+  draw("problems", [isLost, isStored, status?.failure, status?.chatUrl], () => problemsOf(standing));
+  if (!status) return;
+  const { served, notes } = status;
+  const isDeploying = status.isReloading && !isLost;
+  document.title = `${served.agent} · bedrock-stages`;
+  byId("stand-in", HTMLElement).hidden = !served.model.isStandIn;
+  draw("facts", served, () => factsOf(served));
+  draw("notes", notes, () => notes.map((note) => element("li", {}, note)));
+  draw("reloading", isDeploying, () => [isDeploying && "Deploying an edit…"]);
+}
+
+function factsOf({ stack, agent, runtime, model, caller, guardrail, hasPreProcessing }: Served): Child[] {
+  return [
+    labelled("Stack", `${stack}, on this machine`),
+    labelled("Agent", `${agent} (${runtime})`),
+    labelled("Model", model.isStandIn ? "stand-in" : model.label),
+    labelled("Caller", caller.id),
+    hasPreProcessing && model.isStandIn && labelled("Messages", badge("not screened")),
+    guardrail && labelled("Guardrail", guardrail === "imitated" ? "a local stub" : badge(guardrail)),
+  ];
+}
+
+function problemsOf({ status, isLost, isStored }: Standing): Child[] {
+  if (isLost) {
+    const cause = status?.isReloading
+      ? "Waiting for bedrock-stages dev to reload."
+      : "bedrock-stages dev has stopped. Start it again, and this page carries on.";
+    return [problem("Not connected.", cause)];
   }
-
-  showLost(): void {
-    byId("reloading", HTMLElement).textContent = "";
-    fill(this.problems, [problem("Not connected.", "Waiting for bedrock-stages dev to reload or start.")]);
-  }
+  if (!status) return [];
+  return [
+    status.failure !== undefined &&
+      problem(
+        "The edit was not deployed.",
+        "The last good deployment is still served.",
+        block(status.failure),
+      ),
+    status.chatUrl === undefined &&
+      problem(
+        `No ChatApi serves ${status.served.agent}.`,
+        "The console talks through one. Add ",
+        element("code", {}, 'new ChatApi("chat", { agent })'),
+        " to the program.",
+      ),
+    !isStored &&
+      problem("This tab's storage is full.", "A reload would lose the latest turns. Carry on in a new tab."),
+  ];
 }
 
 function problem(headline: string, ...rest: Child[]): HTMLElement {

@@ -1,17 +1,20 @@
-import { isRecord } from "../../../bedrock/json";
-import type { Citation, ReplyFrame } from "../../../client";
-import { element, fill, labelled, type Child } from "./dom";
+import { isRecord } from "../../../../bedrock/json";
+import type { Citation, ReplyFrame } from "../../../../client";
+import { element, fill, labelled, type Child } from "../dom";
 
 /** Deeper values are shown as JSON, since nested boxes would leave them no room. */
 const MAX_DEPTH = 4;
 
 /** Draws a reply of any schema: its conversational text, then each other field by its shape. */
 export function replyView({ reply, text, citations }: ReplyFrame): Child[] {
-  const rest = isRecord(reply) ? fields(withoutText(reply, text), 0) : reply !== text && valueView(reply, 0);
+  return [...draftView({ text, partial: reply }), citations.length > 0 && sources(citations)];
+}
+
+/** The same for a reply's text and fields so far. */
+export function draftView({ text, partial = text }: { text: string; partial?: unknown }): Child[] {
   return [
-    element("p", { class: "text", dir: "auto" }, text),
-    rest,
-    citations.length > 0 && sources(citations),
+    text && element("p", { class: "text", dir: "auto" }, text),
+    isRecord(partial) ? fields(withoutText(partial, text), 0) : partial !== text && valueView(partial, 0),
   ];
 }
 

@@ -1,0 +1,47 @@
+import { element, redraw, type Child } from "../dom";
+import { badge, type Mark } from "../marks";
+
+/** More than a row can show. The rest is in the open step. */
+const MAX_GIST = 200;
+
+export interface Row {
+  kind: string;
+  name: string;
+  label?: string;
+  mark?: Mark;
+  measures?: string;
+  /** What it did, in one line, so that a turn can be read with every step closed. */
+  gist?: string;
+  /** The model that was called. */
+  model?: string;
+  /** What it opens to. */
+  details: () => Child[];
+}
+
+/** A row is redrawn in place, so that it stays open and focused as others come. */
+export class RowView {
+  readonly element: HTMLElement;
+  private readonly summary = element("summary");
+  private readonly body = element("div", { class: "step-body" });
+
+  constructor() {
+    this.element = element("li", {}, element("details", {}, this.summary, this.body));
+  }
+
+  /** The details are drawn again only when `source` has changed. */
+  draw(row: Row, source: unknown): void {
+    const { kind, name, label, mark, measures, gist, model } = row;
+    this.element.dataset.kind = kind;
+    redraw(this.body, source, row.details);
+    redraw(this.summary, row, () =>
+      [
+        element("span", { class: "name" }, name),
+        label && element("span", { class: "kind" }, label),
+        mark && badge(mark),
+        measures && element("span", { class: "measures" }, measures),
+        gist && element("bdi", { class: "gist" }, gist.slice(0, MAX_GIST)),
+        model && element("span", { class: "model" }, model),
+      ].flatMap((part) => [part, " "]),
+    );
+  }
+}

@@ -1,0 +1,94 @@
+import { byId, element, redraw, showOptions, swapIn } from "../dom";
+import type { Conversation } from "../state/conversation";
+import type { Turn } from "../state/turn";
+import { excerpt } from "../wording";
+import { caseForm } from "./case-form";
+import { overviewOf, usageTable } from "./overview";
+import { RowView } from "./row-view";
+import { replyRow, rowOf } from "./rows";
+
+/** The selected turn's steps. Each turn keeps its panel, and with it what was open and how far it was scrolled. */
+export class TimelineView {
+  private readonly holder = byId("timeline", HTMLElement);
+  private readonly hint = byId("no-turn", HTMLElement);
+  private readonly select = byId("turn", HTMLSelectElement);
+  private readonly panels = new Map<Turn, Panel>();
+  private turns: Turn[] = [];
+
+  constructor(onSelect: (turn: Turn) => void) {
+    this.select.addEventListener("change", () => {
+      const turn = this.turns[this.select.selectedIndex];
+      if (turn) onSelect(turn);
+    });
+  }
+
+  show({ turns, data: { selected } }: Conversation): void {
+    this.turns = turns;
+    const index = (selected ?? turns.length) - 1;
+    const turn = turns[index];
+    const served = turn?.data.served;
+    this.select.hidden = !turn;
+    showOptions(this.select, turns.map(titleOf), index);
+    byId("origin", HTMLElement).textContent = served ? `${served.agent} on ${served.stack}` : "";
+    if (!turn) return swapIn(this.holder, this.hint);
+    const panel = this.panels.get(turn) ?? new Panel(turn);
+    this.panels.set(turn, panel);
+    panel.draw(turns);
+    swapIn(this.holder, panel.element);
+  }
+}
+
+function titleOf({ data: { number, message, result }, mark }: Turn): string {
+  return `Turn ${number}${result ? "" : ` (${mark})`}: ${excerpt(message)}`;
+}
+
+class Panel {
+  readonly element: HTMLElement;
+  private readonly overview = element("div", { class: "overview" });
+  private readonly steps = element("ol", { class: "steps" });
+  private readonly usage = element("div", {
+    class: "usage",
+    role: "group",
+    "aria-label": "Usage",
+    tabindex: "0",
+  });
+  private readonly evalCase = element("div");
+  private readonly extras = [
+    extra("Tokens and cost by stage", this.usage),
+    extra("Save as an eval case", this.evalCase),
+  ];
+  private readonly rows: RowView[] = [];
+  private readonly reply = new RowView();
+
+  constructor(private readonly turn: Turn) {
+    this.element = element("div", { class: "pane-body" }, this.overview, this.steps, ...this.extras);
+  }
+
+  draw(turns: Turn[]): void {
+    const { turn } = this;
+    const { entries, modelSteps, isEmpty } = turn.events;
+    const rows = entries.map((entry, index) => {
+      const row = rowOf(entry, turn);
+      (this.rows[index] ??= this.addRow()).draw(row, entry);
+      return row;
+    });
+    const reply = replyRow(turn);
+    if (reply) this.reply.draw(reply, reply.mark);
+    if (reply && !this.reply.element.parentNode) this.steps.append(this.reply.element);
+    const state = [rows, turn.mark, turn.reasons, isEmpty];
+    redraw(this.overview, state, () => overviewOf(turn));
+    redraw(this.usage, state, () => [modelSteps.length > 0 && usageTable(turn)]);
+    redraw(this.evalCase, turn.data.result?.type, () => [turn.data.result && caseForm(turn, turns)]);
+  }
+
+  /** The reply comes on another socket, so it may be there before the last of the events. */
+  private addRow(): RowView {
+    const row = new RowView();
+    this.steps.insertBefore(row.element, this.steps.children[this.rows.length] ?? null);
+    return row;
+  }
+}
+
+function extra(title: string, content: HTMLElement): HTMLElement {
+  return element("details", { class: "extra" }, element("summary", {}, title), content);
+}

@@ -1,0 +1,18 @@
+import type { Tokens } from "../../../functions/protocol/events";
+
+export function figure(number: number): string {
+  return Math.round(number).toLocaleString("en-US");
+}
+
+/** The count of tokens in leaves out those of the cache. */
+export function tokensText(tokens: Partial<Tokens>): string {
+  const { inputTokens = 0, outputTokens = 0, cacheReadTokens = 0, cacheWriteTokens = 0 } = tokens;
+  const cached = cacheReadTokens + cacheWriteTokens;
+  return `${figure(inputTokens)} in, ${cached > 0 ? `${figure(cached)} cached, ` : ""}${figure(outputTokens)} out`;
+}
+
+/** The start of a text, on one line. */
+export function excerpt(text: string, length = 60): string {
+  const characters = Array.from(text.replace(/\s+/g, " "));
+  return characters.slice(0, length).join("") + (characters.length > length ? "…" : "");
+}

@@ -1,0 +1,37 @@
+import { DEFAULT_LIMITS, type MessageLimits } from "../../functions/protocol/limits";
+import type { Caller } from "../../functions/protocol/turn";
+import { descendantsOf } from "../../local/resource";
+import { known } from "../../policies/description";
+import { describeStack } from "../../policies/resources/stack";
+import { listStages, runs } from "../../policies/stage";
+import type { LocalRun } from "../local-run";
+import { costCaveat } from "../report/cost";
+import type { Served } from "./messages";
+
+/** What the page must know of a run, read from the resources that its program registered. */
+export function servedBy({ stack, agent, model }: LocalRun, caller: Caller): Served {
+  const component = stack.resources.find(({ urn }) => urn === agent.urn);
+  const children = component ? descendantsOf(stack.resources, component) : [];
+  const described = describeStack(stack.resources);
+  const descriptions = children.flatMap(({ urn }) => described.get(urn) ?? []);
+  // The provider has a list for what the API, and so our definition, has one of.
+  const hasGuardrail = children.some(({ props }) =>
+    [props.guardrailConfiguration, props.guardrailConfigurations].flat().some(Boolean),
+  );
+  const guardrail = stack.setup.guardrail ? "imitated" : "not applied";
+  const { messageCharacters, messageBytes } = (component?.outputs.limits ?? DEFAULT_LIMITS) as MessageLimits;
+  return {
+    stack: `${stack.project}/${stack.name}`,
+    agent: agent.name,
+    runtime: agent.runtime,
+    caller,
+    model: { label: model.label, isStandIn: model.isStandIn },
+    costCaveat: costCaveat(model),
+    hasPreProcessing: descriptions
+      .flatMap(listStages)
+      .some((stage) => stage.type === "PRE_PROCESSING" && runs(stage)),
+    hasMemory: descriptions.some(({ memoryConfiguration }) => known(memoryConfiguration)?.enabled),
+    guardrail: hasGuardrail ? guardrail : undefined,
+    limits: { messageCharacters, messageBytes },
+  };
+}
