@@ -47,7 +47,7 @@ export async function ask(page: Page, message: string): Promise<Locator> {
 
 /** The timeline's first row of this name. */
 export function step(page: Page, name: string): Locator {
-  return page.locator("#steps > li > details", { has: page.locator(`.name:text-is("${name}")`) }).first();
+  return page.locator(".steps > li > details", { has: page.locator(`.name:text-is("${name}")`) }).first();
 }
 
 export async function open(page: Page, name: string): Promise<Locator> {

@@ -1,7 +1,6 @@
 // A script, in which a word of the message picks what each stage does.
-import { existsSync } from "node:fs";
-import { setTimeout } from "node:timers/promises";
 import { standIn, type LocalSetup } from "../../../local/testing";
+import { released } from "../../../tests/browser/released";
 
 const MARKUP = '<img src=x onerror="window.hacked=1"><script>window.hacked=1</script>';
 
@@ -44,11 +43,15 @@ const script = standIn({
 });
 
 export default {
-  async model(request, signal) {
-    const asked = request.requestMetadata?.stage === "POST_PROCESSING" ? JSON.stringify(request) : "";
-    if (asked.includes("CRASH")) throw new Error("The model is on fire.");
-    // A hidden file, since dev reloads for any other.
-    while (asked.includes("WAIT") && !existsSync(".release")) await setTimeout(20, undefined, { signal });
-    return script(request, signal);
+  async model(request, signal, onText) {
+    const asked = /<question>(.*?)</.exec(JSON.stringify(request.messages.at(-1)))?.[1] ?? "";
+    const stage = request.requestMetadata?.stage;
+    if (stage === "ORCHESTRATION" && asked.includes("CRASH")) throw new Error("The model is on fire.");
+    const response = await script(request, signal);
+    if (stage === "POST_PROCESSING" && asked.includes("WAIT")) {
+      onText?.(response.output.message.content[0]?.text?.split('"B2"')[0] ?? "");
+      await released(signal);
+    }
+    return response;
   },
 } satisfies LocalSetup;

@@ -3,6 +3,8 @@ import { ChatApi, StagedAgent, tool } from "../../../components";
 const agent = new StagedAgent("shop", {
   model: "us.amazon.nova-lite-v1:0",
   instruction: "You answer questions about a customer's orders, and nothing else.",
+  guardrail: {},
+  memory: {},
   limits: { messageCharacters: 500 },
   tools: {
     findOrder: tool({
@@ -24,7 +26,7 @@ const agent = new StagedAgent("shop", {
   },
 });
 
-new ChatApi("chat", { agent, limits: { callerPerMinute: 1000 } });
+new ChatApi("chat", { agent, limits: { callerPerMinute: 1000, callerAtOnce: 2 } });
 
 new StagedAgent("unserved", {
   model: "us.amazon.nova-lite-v1:0",
