@@ -108,7 +108,11 @@ export const CHANGING: Record<string, Damage> = {
   truncated: (one, pick) => json(one).slice(0, pick(places(json(one)))),
   headless: (one, pick) => json(one).slice(pick(places(json(one)))),
   syntaxLost: (one, pick) => splice(json(one), pick(syntax(json(one))), 1),
-  strayQuote: (one, pick) => splice(json(one), pick(places(json(one))), 0, '"'),
+  // After a backslash, a quote is a changed letter of a well-formed string.
+  strayQuote(one, pick) {
+    const text = json(one);
+    return splice(text, pick(places(text).filter((at) => text[at - 1] !== "\\")), 0, '"');
+  },
   strayBrace: (one, pick) =>
     splice(json(one), pick(syntax(json(one)).filter((at) => json(one)[at] !== '"')), 0, "}"),
   thousands: (one) => firstAmount(one, one.amounts[0]!.toLocaleString("en")),
