@@ -1,9 +1,8 @@
 import { chooseAgent, agentsOf } from "../local/agents";
-import { deployLocally } from "../local/deployment";
 import type { DeployOptions, LocalAgent, LocalDeployment } from "../local/deployment-types";
 import { findingsOf } from "../local/findings";
 import { selectModel, type SelectedModel } from "../local/models/select";
-import { evaluateStack, type Stack, type StackOptions } from "../local/stack";
+import { evaluateStack, expectEvaluation, type Stack, type StackOptions } from "../local/stack";
 import type { Finding } from "../policies/finding";
 import type { LocalRunOptions } from "./options";
 import { StackRefusedError } from "./refused";
@@ -42,8 +41,13 @@ export async function prepareLocalRun(
   settings: LocalRunSettings,
 ): Promise<PreparedRun> {
   const { directory, config, ...hooks } = settings;
-  const { stack: name, timeLimit } = options;
-  const stack = await withPatience(evaluateStack({ directory, config, stack: name, timeLimit }));
+  const wanted = { directory, config, stack: options.stack, timeLimit: options.timeLimit };
+  // The program's process loads Pulumi while this one loads the AWS SDK.
+  await expectEvaluation(wanted);
+  const [stack, { deployLocally }] = await Promise.all([
+    withPatience(evaluateStack(wanted)),
+    import("../local/deployment"),
+  ]);
   const findings = findingsOf(stack, options.policyConfig);
   if (findings.some(({ severity }) => severity === "error")) throw new StackRefusedError(findings);
   const agent = chooseAgent(agentsOf(stack.resources), options.agent);

@@ -7,7 +7,7 @@ import { bundleHandler } from "./bundle/bundle";
 import { type BundledContract, bundledContract } from "./contract";
 import type { Permission } from "./iam";
 import { createLambda, type LambdaArgs } from "./lambda";
-import { localTimeLimit } from "./local-time-limit";
+import { localRunHooks } from "./local-run";
 import type { TurnArgs } from "./staged-agent-args";
 import type { PlannedClientTool } from "./tools/client-tool";
 import { createTracing, type TracingArgs } from "./tracing";
@@ -21,7 +21,7 @@ export type TurnCode = Omit<TurnOptions, "contract" | "attributes" | "clientTool
 };
 
 export function turnCode(label: string, agentName: string, args: TurnArgs<unknown>): TurnCode {
-  const seconds = localTimeLimit() ?? args.limits?.seconds;
+  const seconds = localRunHooks().timeLimit ?? args.limits?.seconds;
   const given = Object.entries({ ...args.limits, seconds }).filter(
     ([, limit]: [string, unknown]) => limit !== undefined,
   );

@@ -42,6 +42,8 @@ export function childScript(entry: string): Promise<string> {
       packages: "external",
       platform: "node",
       logLevel: "silent",
+      // A true import() would look for packages beside the script.
+      supported: { "dynamic-import": false },
       banner: { js: `"use strict"; require = require("node:module").createRequire(process.cwd() + "/");` },
     }).then(() => outfile);
   scripts.set(entry, script);

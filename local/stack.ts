@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { DEFAULT_REGION } from "./account";
 import { loadSetup } from "./load-setup";
 import { resolveConfig } from "./program/config";
+import { startAhead } from "./program/process";
 import { DEFAULT_STACK, readProject } from "./program/project";
 import { runProgram } from "./program/run";
 import type { Resource } from "./resource";
@@ -34,6 +35,14 @@ export interface Stack {
   /** What the program printed, and where this evaluation differs from a deployment. */
   notes: string[];
   setup: LocalSetup;
+}
+
+/** Starts the process that the next `evaluateStack` will use, so that it loads Pulumi meanwhile. */
+export async function expectEvaluation({
+  directory = ".",
+  stack = DEFAULT_STACK,
+}: StackOptions): Promise<void> {
+  await startAhead(readProject(resolve(directory), stack));
 }
 
 /** Runs the project's program in a fresh process, under Pulumi's mocks. Nothing reaches AWS. */

@@ -1,10 +1,11 @@
 import { findingsOf } from "../../local/findings";
-import { evaluateStack } from "../../local/stack";
+import { evaluateStack, expectEvaluation } from "../../local/stack";
 import { describeStack } from "../../policies/resources/stack";
 import type { Report } from "./report/report";
 
 /** Checks what the Pulumi program in the working directory registers. */
 export async function checkStack(name: string | undefined, policyConfig?: string): Promise<Report> {
+  await expectEvaluation({ stack: name });
   const stack = await evaluateStack({ stack: name });
   const agents = [...describeStack(stack.resources).values()].filter((each) => !each.toolFunction).length;
   const source = `stack ${stack.name}`;

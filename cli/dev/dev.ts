@@ -1,6 +1,7 @@
 import { relative } from "node:path";
 import { messageOf } from "../../local/errors";
 import { readProject } from "../../local/program/project";
+import { expectEvaluation } from "../../local/stack";
 import { WebConsole } from "../console/web-console";
 import { prepareLocalRun } from "../local-run";
 import { callerOf, type CallerOptions, type LocalRunOptions } from "../options";
@@ -31,6 +32,8 @@ export async function dev(options: DevOptions): Promise<void> {
       },
       onLog: options.logs ? (name, line) => console.log(styled("dim", `${name}: ${line}`)) : undefined,
     });
+  // What stops this, such as a broken Pulumi.yaml, is reported by the next reload.
+  const expectEdit = () => void expectEvaluation({ stack: options.stack }).catch(() => undefined);
   const redeployer = new Redeployer(options.port, prepare, {
     deployed(run) {
       attach({ ...run, caller });
@@ -39,6 +42,7 @@ export async function dev(options: DevOptions): Promise<void> {
     ready(run, changed) {
       if (changed) webConsole.reloaded(changed);
       console.log(`${runText(run)}\n\n${addressesText(run, caller)}\n\nReady. Edits reload; Ctrl-C stops.`);
+      expectEdit();
     },
     reloading(changed) {
       webConsole.reloading();
@@ -49,6 +53,7 @@ export async function dev(options: DevOptions): Promise<void> {
       console.error(
         `${row("Failed", printable(messageOf(error)))}\nThe last good deployment is still served.`,
       );
+      expectEdit();
     },
   });
   // Watching starts first, so that an edit during the first deployment is not missed.

@@ -1,6 +1,7 @@
 import { join, relative } from "node:path";
 import * as esbuild from "esbuild";
 import { DefinitionError } from "../errors";
+import { type Bundler, localRunHooks } from "../local-run";
 import { PACKAGE_ROOT } from "../package-root";
 import { CALLBACK_PREFIX, Entry, ZOD } from "./entry";
 import { ownModule } from "./from-module";
@@ -19,11 +20,10 @@ export async function bundleHandler({ label, factory, options }: HandlerSource):
   const entry = new Entry(label);
   const contents = await entry.source(ownModule(factory.module, factory.name), options);
   try {
-    const { outputFiles } = await esbuild.build({
+    return await (localRunHooks().bundle ?? bundleAfresh)(esbuild, {
       stdin: { contents, resolveDir: process.cwd(), sourcefile: ENTRY },
       plugins: [resolver(entry.callbacks)],
       bundle: true,
-      write: false,
       minify: true,
       // The serializer writes `with` statements, which an ES module may not hold.
       format: "cjs",
@@ -34,12 +34,16 @@ export async function bundleHandler({ label, factory, options }: HandlerSource):
       legalComments: "none",
       logLevel: "silent",
     });
-    return outputFiles.map((file) => file.text).join("");
   } catch (error) {
     const { errors } = error as Partial<esbuild.BuildFailure>;
     if (!errors) throw error;
     throw new DefinitionError([`${label} cannot be bundled:`, ...errors.map(describe)].join("\n  - "));
   }
+}
+
+async function bundleAfresh(bundler: Bundler, options: esbuild.BuildOptions): Promise<string> {
+  const { outputFiles } = await bundler.build({ ...options, write: false });
+  return outputFiles.map((file) => file.text).join("");
 }
 
 const ENTRY = "entry";

@@ -1,12 +1,16 @@
 import type { Resource } from "../resource";
+import type { Config } from "./config";
 
-/** What the child is started with, as its one argument. */
+/** The first message that the child is sent. */
 export interface ProgramArguments {
   project: string;
   stack: string;
   region: string;
   entry: string;
+  config: Config;
   timeLimit?: number;
+  /** It must then check that what it has loaded is still current. */
+  wasStartedAhead: boolean;
 }
 
 export interface Registered {
@@ -28,4 +32,7 @@ export interface LookupAnswer {
 }
 
 export type FromProgram =
-  LookupRequest | ({ type: "done" } & Registered) | { type: "failed"; message: string };
+  | LookupRequest
+  | ({ type: "done" } & Registered)
+  | { type: "failed"; message: string }
+  | { type: "outdated" };

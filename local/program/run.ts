@@ -1,19 +1,12 @@
-import { fork } from "node:child_process";
-import { createRequire } from "node:module";
-import { join } from "node:path";
-import { offlineAwsEnvironment } from "../account";
-import { childScript, endWithUs } from "../child-script";
 import { CannotRunError } from "../errors";
-import type { LocalSetup } from "../setup";
+import type { Lookup, LocalSetup } from "../setup";
 import type { Config } from "./config";
 import { answer, builtInLookups } from "./lookups";
 import type { FromProgram, ProgramArguments, Registered } from "./messages";
+import { newProcess, processFor, type ProgramProcess } from "./process";
 import type { Project } from "./project";
 
 const TIME_LIMIT_SECONDS = 180;
-
-/** Of what the program prints, only the end is kept. */
-const MAX_PRINTED_CHARACTERS = 100_000;
 
 interface Program {
   project: Project;
@@ -24,64 +17,37 @@ interface Program {
 }
 
 /** Runs the program in a child process, and answers its provider lookups. */
-export async function runProgram(program: Program, setup: LocalSetup): Promise<Registered> {
-  const { project, stack, region, timeLimit } = program;
-  requirePulumi(project.workingDirectory);
-  const lookups = { ...builtInLookups(region), ...setup.lookups };
-  const args: ProgramArguments = { project: project.name, stack, region, entry: project.entry, timeLimit };
-  const child = fork(await childScript(require.resolve("./child")), [JSON.stringify(args)], {
-    cwd: project.workingDirectory,
-    env: environmentOf(program),
-    execArgv: [],
-    stdio: ["ignore", "pipe", "pipe", "ipc"],
-    timeout: TIME_LIMIT_SECONDS * 1000,
-    killSignal: "SIGKILL",
-  });
-  endWithUs(child);
-  let printed = "";
-  for (const stream of [child.stdout, child.stderr]) {
-    stream
-      ?.setEncoding("utf8")
-      .on("data", (text: string) => (printed = (printed + text).slice(-MAX_PRINTED_CHARACTERS)));
+export async function runProgram({ project, ...program }: Program, setup: LocalSetup): Promise<Registered> {
+  const lookups = { ...builtInLookups(program.region), ...setup.lookups };
+  const args = { ...program, project: project.name, entry: project.entry };
+  for (let running = await processFor(project); ; running = await newProcess(project)) {
+    const result = await resultOf(running, { ...args, wasStartedAhead: running.wasStartedAhead }, lookups);
+    if (result !== "outdated") return result;
   }
+}
 
-  return new Promise<Registered>((resolve, reject) => {
+function resultOf(running: ProgramProcess, args: ProgramArguments, lookups: Record<string, Lookup>) {
+  const { child } = running;
+  const timer = setTimeout(() => child.kill("SIGKILL"), TIME_LIMIT_SECONDS * 1000);
+  return new Promise<Registered | "outdated">((resolve, reject) => {
     let registered: Registered | undefined;
-    child.on("error", reject);
     child.on("message", (message: FromProgram) => {
       if (message.type === "lookup") answer(message, lookups).then((result) => child.send(result), reject);
       else if (message.type === "failed") reject(new CannotRunError(message.message));
+      else if (message.type === "outdated") resolve(message.type);
       else registered = message;
     });
     child.on("close", (status, signal) => {
-      const lines = printed.split("\n").filter((line) => line.trim() !== "");
+      const lines = running.printed.split("\n").filter((line) => line.trim() !== "");
       const ending = child.killed
         ? `did not finish in ${TIME_LIMIT_SECONDS} s. Does it leave a timer or a server running?`
         : `exited early, with ${signal ?? `status ${String(status)}`}.`;
       if (registered) resolve({ ...registered, notes: [...registered.notes, ...lines] });
       else reject(new CannotRunError([`The Pulumi program ${ending}`, ...lines].join("\n")));
     });
-  }).finally(() => child.kill("SIGKILL"));
-}
-
-function requirePulumi(directory: string): void {
-  try {
-    createRequire(join(directory, "/")).resolve("@pulumi/pulumi");
-  } catch {
-    throw new CannotRunError(`@pulumi/pulumi is not installed in ${directory}. Run npm install there.`);
-  }
-}
-
-function environmentOf({ project, region, config }: Program): NodeJS.ProcessEnv {
-  const inherited = Object.entries(process.env).filter(([name]) => !/^(AWS|PULUMI)_/.test(name));
-  return {
-    ...Object.fromEntries(inherited),
-    ...offlineAwsEnvironment(region),
-    PULUMI_CONFIG: JSON.stringify(config.values),
-    PULUMI_CONFIG_SECRET_KEYS: JSON.stringify(config.secretKeys),
-    PULUMI_NODEJS_ROOT_DIRECTORY: project.directory,
-    PULUMI_NODEJS_TYPESCRIPT: String(project.typescript),
-    PULUMI_NODEJS_TSCONFIG_PATH: project.tsconfig,
-    PULUMI_NODEJS_TRANSPILE_ONLY: "true",
-  };
+    child.send(args);
+  }).finally(() => {
+    clearTimeout(timer);
+    child.kill("SIGKILL");
+  });
 }
