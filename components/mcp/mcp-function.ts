@@ -38,7 +38,7 @@ export class McpFunction extends pulumi.ComponentResource {
       return known;
     });
     const approvals = tools.flatMap(({ definition, approval }) =>
-      approval ? [[definition.name, approval]] : [],
+      approval ? [[definition.name, approval] as const] : [],
     );
     const { fn, arn } = createToolLambda(
       name,

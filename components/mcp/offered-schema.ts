@@ -1,4 +1,3 @@
-import { isRecord } from "../../bedrock/json";
 import type { JsonSchema } from "../../bedrock/tools";
 
 type Schema = JsonSchema & { definitions?: JsonSchema["$defs"]; allOf?: Schema[] };
@@ -13,7 +12,8 @@ export function offeredSchema(pinned: Record<string, unknown>): JsonSchema {
   const seen = new Set<Schema>();
 
   function parametersOf(schema: Schema | undefined): Required<Pick<JsonSchema, "properties" | "required">> {
-    if (!isRecord(schema as unknown) || !schema || seen.has(schema)) return { properties: {}, required: [] };
+    // `true` and `false` are schemas too.
+    if (typeof schema !== "object" || seen.has(schema)) return { properties: {}, required: [] };
     seen.add(schema);
     const target = $defs[schema.$ref?.replace("#/$defs/", "") ?? ""];
     const all = [target, ...(schema.allOf ?? [])].map(parametersOf);
