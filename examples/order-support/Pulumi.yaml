@@ -1,4 +1,4 @@
 name: order-support
-description: An agent that tells signed-in customers about their own orders
+description: An agent that helps signed-in customers with their own orders
 runtime: nodejs
 main: index.ts

@@ -17,21 +17,46 @@ const orders = new aws.dynamodb.Table("orders", {
 const agent = new StagedAgent("support", {
   runtime: config.require<Runtime>("runtime"),
   model: "us.amazon.nova-lite-v1:0",
-  instruction: "You answer a signed-in customer's questions about their own orders, and nothing else.",
+  instruction:
+    "You help a signed-in customer with their own orders and the shop's policies, and nothing else.",
+  // The customer is no parameter of any tool, so the model has no way to name one.
   tools: {
     findOrder: tool({
       description: "Look up one of the customer's orders: its items, its status and where the parcel is",
-      // The customer is no parameter, so the model has no way to name one.
       parameters: (z) => z.object({ orderId: z.int().describe("The order's number, such as 1001") }),
       environment: { TABLE: orders.name },
       secrets: { carrierKey: { arn: config.require("carrierKeyArn") } },
       permissions: [{ actions: ["dynamodb:GetItem"], resources: [orders.arn] }],
-      handler: fromModule(() => import("./orders"), "findOrder"),
+      handler: fromModule(() => import("./tools/find-order"), "findOrder"),
     }),
+    refund: tool({
+      description: "Refund some items of one of the customer's orders. The customer is asked to confirm",
+      parameters: (z) =>
+        z.object({
+          orderId: z.int().describe("The order's number"),
+          lines: z
+            .array(z.object({ sku: z.string().describe("As findOrder gave it"), count: z.int().min(1) }))
+            .min(1),
+        }),
+      // The turn pauses until the customer's own client answers. No words, theirs or the model's, can skip that.
+      approval: true,
+      environment: { TABLE: orders.name },
+      permissions: [{ actions: ["dynamodb:GetItem", "dynamodb:UpdateItem"], resources: [orders.arn] }],
+      handler: fromModule(() => import("./tools/refund"), "refund"),
+    }),
+  },
+  mcp: {
+    help: {
+      url: config.require("helpUrl"),
+      tools: ["search_articles"],
+      headers: { "X-Api-Key": { arn: config.require("helpKeyArn") } },
+    },
   },
   stages: {
     orchestration: {
-      guidance: "Ask for the order's number when it is missing. Never promise a delivery date.",
+      guidance:
+        "Ask for the order's number when it is missing. Look an order up before you refund any of it. " +
+        "Take policies from the help articles only. Never promise a delivery date.",
     },
   },
   contract: {
@@ -42,8 +67,11 @@ const agent = new StagedAgent("support", {
           .array(z.object({ orderId: z.string(), status: z.string() }))
           .describe("The orders that were found in this turn"),
       }),
+    // The answer goes into this field word for word, and the review leaves it alone, so it streams.
+    answerField: "message",
+    reviewKeepsAnswer: true,
     fallback: (text) => ({ message: text, orders: [] }),
-    // The model may list only orders that the tool returned.
+    // The model may list only orders that a tool returned.
     review: (reply, { toolResults }) => {
       const found = toolResults.map(({ result }) => (result as { orderId?: string }).orderId);
       return { ...reply, orders: reply.orders.filter(({ orderId }) => found.includes(orderId)) };

@@ -4,13 +4,16 @@ import { ChatClient } from "bedrock-stages/client";
 import { loadStack, type ModelOutput, type TestStack } from "bedrock-stages/testing";
 import WebSocket from "ws";
 import type { Reply } from "./index";
+import type { Line } from "./tools/orders";
 
 const findOrder = (input: Record<string, unknown>) => ({ tool: "findOrder", input });
 
 for (const runtime of ["classic", "converse"]) {
   describe(`order support on ${runtime}, with a scripted model`, () => {
     let stack: TestStack;
-    before(async () => (stack = await loadStack({ config: { runtime } })));
+    before(
+      async () => (stack = await loadStack({ config: { runtime }, policyConfig: "policy-config.json" })),
+    );
     after(() => stack.close());
 
     /** Signs in with a JWT and sends a message. The model makes these calls, then lists both orders. */
@@ -24,7 +27,7 @@ for (const runtime of ["classic", "converse"]) {
             modelSaw += JSON.stringify(request);
             return output;
           }),
-          postProcessing: [JSON.stringify({ message: "Here you are.", orders })],
+          postProcessing: [JSON.stringify({ orders })],
         },
       });
       const client = new ChatClient<Reply>({ url, WebSocket });
@@ -67,6 +70,37 @@ for (const runtime of ["classic", "converse"]) {
       );
       assert.match((await chat("customer-2", [], "shared")).modelSaw, /telescope/);
       assert.doesNotMatch((await chat("customer-1", [], "shared")).modelSaw, /telescope/);
+    });
+
+    it("answers from the help centre's MCP server", async () => {
+      const search = { tool: "search_articles", input: { query: "warranty" } };
+      const { modelSaw } = await chat("customer-1", [search]);
+      assert.match(modelSaw, /a warranty of two years/);
+      assert.doesNotMatch(modelSaw, /local-help-key/);
+    });
+
+    /** The model asks for a refund from order 1002, and the customer decides. Resolves to the tool's result. */
+    async function refund(lines: Line[], { approved = true, customer = "customer-1" } = {}) {
+      const { toolCalls } = await stack.ask("I want a refund.", {
+        caller: { id: customer, claims: { sub: customer } },
+        script: { orchestration: [{ tool: "refund", input: { orderId: 1002, lines } }, "Done."] },
+        approve: () => approved,
+      });
+      return toolCalls[0]?.result ?? "";
+    }
+
+    it("refunds an item only when its owner approves, and only once", async () => {
+      const teapot = [{ sku: "teapot", count: 1 }];
+      assert.doesNotMatch(await refund(teapot, { approved: false }), /refunded/);
+      assert.match(await refund(teapot, { customer: "customer-2" }), /has no order with that number/);
+      assert.deepEqual(JSON.parse(await refund(teapot)), { orderId: "1002", refunded: "$34.00" });
+      assert.match(await refund(teapot), /Nothing was refunded: the order has 0 × teapot left/);
+    });
+
+    it("refunds no more than was bought, however the lines are split", async () => {
+      const mugs = (...counts: number[]) => counts.map((count) => ({ sku: "mug", count }));
+      assert.match(await refund(mugs(3, 2)), /Nothing was refunded: the order has 4 × mug left/);
+      assert.match(await refund(mugs(3, 1)), /"refunded":"\$50.00"/);
     });
   });
 }

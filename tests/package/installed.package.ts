@@ -15,6 +15,7 @@ import {
   type Tarball,
   userProject,
 } from "./install";
+import { itRunsTheExample } from "./order-support";
 import { type BundleSizes, bundleSizes, itServesAUser, npx, withStopSequence } from "./user-project";
 
 /** The bundles of the user's program when it is built on the checkout's source, as our own stacks are. */
@@ -121,10 +122,6 @@ describe("the package", () => {
       await npm(example, "install");
     });
 
-    it("has sound types", () => npm(example, "run", "typecheck"));
-
-    it("passes the example's own tests", async () => {
-      assert.match((await npm(example, "test")).stdout, /\b[1-9]\d* passing/);
-    });
+    itRunsTheExample(() => example);
   });
 });
