@@ -12,8 +12,7 @@ export function offeredSchema(pinned: Record<string, unknown>): JsonSchema {
   const seen = new Set<Schema>();
 
   function parametersOf(schema: Schema | undefined): Required<Pick<JsonSchema, "properties" | "required">> {
-    // `true` and `false` are schemas too.
-    if (typeof schema !== "object" || seen.has(schema)) return { properties: {}, required: [] };
+    if (!schema || seen.has(schema)) return { properties: {}, required: [] };
     seen.add(schema);
     const target = $defs[schema.$ref?.replace("#/$defs/", "") ?? ""];
     const all = [target, ...(schema.allOf ?? [])].map(parametersOf);
