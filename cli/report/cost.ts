@@ -6,8 +6,6 @@ import { dollars } from "./dollars";
 import { row } from "./run";
 import { printable, styled } from "./terminal";
 
-export { dollars };
-
 type Speaker = Pick<SelectedModel, "label" | "isStandIn">;
 
 const STAGE_WIDTH = 17;

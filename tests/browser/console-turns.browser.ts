@@ -135,7 +135,7 @@ describe("a turn in the web console", () => {
     await shows(timeline().getByRole("table"), /^An estimate: the stand-in's/);
     // At $0.06, $0.24 and $0.015 for a million tokens in, out and read from the cache.
     const cells = timeline().getByRole("row", { name: "ORCHESTRATION" }).getByRole("cell");
-    assert.deepEqual(await cells.allTextContents(), ["1,000", "500", "4,000", "0", "$0.00024"]);
+    assert.deepEqual(await cells.allTextContents(), ["$0.00024", "1,000", "500", "4,000", "0"]);
   });
 
   it("shows a model call that failed", async () => {

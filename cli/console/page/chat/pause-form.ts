@@ -93,9 +93,10 @@ export class PauseForm {
       if (!answer) this.choices.delete(call);
       return answer ? { call, answer } : [];
     });
-    if (answered.length < this.pause.calls.length) return this.listener.edited();
-    this.choices.clear();
-    this.listener.answer(answered);
+    if (answered.length === this.pause.calls.length) {
+      this.choices.clear();
+      this.listener.answer(answered);
+    } else this.listener.edited();
   }
 }
 

@@ -6,7 +6,8 @@ import { callout } from "../marks";
 import type { Turn } from "../state/turn";
 import { figure, tokensText } from "../wording";
 
-const COLUMNS = ["Stage", "In", "Out", "Cache read", "Cache write", "Cost"];
+/** A phone shows only the first few without scrolling. */
+const COLUMNS = ["Stage", "Cost", "In", "Out", "Cache read", "Cache write"];
 const UNPRICED = "A cost is unknown when a model has no price, or gave no token count.";
 
 /** A turn's totals, and why it is not simply valid. */
@@ -52,7 +53,7 @@ export function usageTable({ events: { modelSteps }, data }: Turn): HTMLElement 
 
 function usageRow(name: string, steps: ModelStep[]): HTMLElement {
   const { inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens, usd } = usageOf(steps);
-  const cells = [...[inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens].map(figure), dollars(usd)];
+  const cells = [dollars(usd), ...[inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens].map(figure)];
   return element(
     "tr",
     {},

@@ -30,11 +30,14 @@ export class TimelineView {
     this.select.hidden = !turn;
     showOptions(this.select, turns.map(titleOf), index);
     byId("origin", HTMLElement).textContent = served ? `${served.agent} on ${served.stack}` : "";
-    if (!turn) return swapIn(this.holder, this.hint);
+    swapIn(this.holder, turn ? this.drawn(turn) : this.hint);
+  }
+
+  private drawn(turn: Turn): HTMLElement {
     const panel = this.panels.get(turn) ?? new Panel(turn);
     this.panels.set(turn, panel);
-    panel.draw(turns);
-    swapIn(this.holder, panel.element);
+    panel.draw(this.turns);
+    return panel.element;
   }
 }
 
