@@ -41,9 +41,9 @@ export function textView(): View {
     },
     onEvent(event) {
       builder.add(event);
-      if (event.type === "delta") return draft.append(event.text);
-      if (event.type === "partial") return draft.showFields(event.reply);
-      if (event.type === "reset") return draft.withdraw();
+      if (event.type === "delta") draft.append(event.text);
+      if (event.type === "partial") draft.showFields(event.reply);
+      if (event.type === "reset") draft.withdraw();
       if (event.type === "modelCall" && steps.length > 0) showUpTo(steps.length - 1);
       if (event.type === "pause") showUpTo(steps.length);
       if (event.type === "approval")

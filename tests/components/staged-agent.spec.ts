@@ -163,7 +163,10 @@ describe("StagedAgent", () => {
     assert.equal(props.promptOverrideConfigurations[0].overrideLambda, `${OLD_FUNCTION}:4`);
     assert.deepEqual(props.guardrailConfigurations, [{ guardrailIdentifier: "abc", guardrailVersion: "2" }]);
     assert.equal(stack.one("permission", "old-tool-legacy").props.function, OLD_FUNCTION);
-    assert.deepEqual(resourcesFor("old-role", "bedrock:ApplyGuardrail"), [bedrock("guardrail/abc")]);
+    assert.deepEqual(resourcesFor("old-role", "bedrock:ApplyGuardrail"), [
+      bedrock("guardrail/abc"),
+      bedrock("guardrail-profile/*").replace("us-east-1", "*"),
+    ]);
     const own = [...stack.all("function"), ...stack.all("role")].filter(({ name }) => name.startsWith("old"));
     assert.deepEqual(
       own.map(({ name }) => name),
