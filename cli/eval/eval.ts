@@ -41,7 +41,7 @@ export async function evaluate(file: string | undefined, options: EvalOptions): 
     const settings = {
       repeat: options.repeat,
       concurrency: tape ? 1 : options.concurrency,
-      judge: models.judge(target.region, secrets),
+      judge: await models.judge(target.region, secrets),
     };
     const score = async (scored: Target, ref?: string): Promise<Score> => {
       const onRun = progress(ref ? `${ref} ` : "", suite.cases.length * options.repeat);

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { textMessage, textOf, type ConverseRequest, type Model } from "../../bedrock/converse";
 import { tryParseJson } from "../../bedrock/json";
+import { usdOf, type Price } from "../../functions/protocol/price";
 import { CannotRunError, messageOf } from "../../local/errors";
 import { oneLine } from "../report/terminal";
 import type { Cost } from "./costs";
@@ -28,7 +29,7 @@ const MAX_REASON_LENGTH = 600;
 /** The reason is first, so that a model writes it before it decides. */
 const answerSchema = z.object({ reason: z.string(), pass: z.boolean() });
 
-export function judgeOf(model: Model): Judge {
+export function judgeOf(model: Model, price?: Price): Judge {
   return {
     async score(rubric, conversation) {
       const started = performance.now();
@@ -45,6 +46,7 @@ export function judgeOf(model: Model): Judge {
           cacheWriteTokens: usage.cacheWriteInputTokens ?? 0,
           ms: Math.round(performance.now() - started),
         };
+        if (price) cost.usd = usdOf(cost, price);
         return { ...verdictIn(textOf(output.message.content)), cost };
       } catch (error) {
         if (error instanceof CannotRunError)

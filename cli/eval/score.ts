@@ -31,6 +31,7 @@ export interface PatternScore {
 export interface Score {
   target: string;
   caveat?: string;
+  costCaveat?: string;
   runs: Rate;
   cases: CaseScore[];
   patterns: PatternScore[];
@@ -49,6 +50,7 @@ export function scoreOf(results: readonly CaseRuns[], { cures }: Suite, target: 
   return {
     target: target.description,
     caveat: target.caveat,
+    costCaveat: target.costCaveat,
     runs: shareOf(runs, passed),
     cases: results.map((result) => caseScore(result, cures)),
     patterns: [...cures]

@@ -5,7 +5,7 @@ import { readRecording, type RecordedCall, type Recording } from "./file";
 import { differingParts, fingerprintOf, type Fingerprint } from "./fingerprint";
 import { conversationIdOf, type Tape } from "./tape";
 
-export type Replay = Tape & Pick<Recording, "model" | "judge">;
+export type Replay = Tape & Pick<Recording, "model" | "judge"> & { file: string };
 
 /** Answers a request only with what the same request got, in the same run of the same case. */
 export function replayer(file: string, asked: { model?: string; judge?: string }): Replay {
@@ -37,6 +37,7 @@ export function replayer(file: string, asked: { model?: string; judge?: string }
   }
 
   return {
+    file,
     model,
     judge,
     begin(run) {

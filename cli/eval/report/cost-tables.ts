@@ -1,4 +1,5 @@
 import type { Usage } from "../../../functions/protocol/usage";
+import { dollars } from "../../report/dollars";
 import { duration } from "../../report/terminal";
 import type { Score } from "../score";
 import { table } from "./table";
@@ -44,8 +45,5 @@ function cellsByStage({ stages, usage }: Score): Map<string, string[]> {
 
 function usageCells({ inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens, usd }: Usage): string[] {
   const tokens = [inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens];
-  return [
-    ...tokens.map((count) => count.toLocaleString("en-US")),
-    usd === undefined ? "unknown" : `$${usd.toLocaleString("en-US", { maximumSignificantDigits: 3 })}`,
-  ];
+  return [...tokens.map((count) => count.toLocaleString("en-US")), dollars(usd)];
 }

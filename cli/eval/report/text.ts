@@ -22,7 +22,7 @@ export function textReport(report: Report): string {
       ["Outcome", "Turns", "95% interval"],
       outcomes.map(({ outcome, turns }) => [outcome, ...rateCells(turns)]),
     ),
-    costTable(report),
+    [...costTable(report), ...(report.costCaveat ? [styled("dim", report.costCaveat)] : [])],
     ...(against ? [...comparison(against), costChanges(against.before, report)] : []),
     [
       verdict(report),

@@ -3,6 +3,8 @@ import { COMPONENT_TYPES } from "../../../bedrock/resource-types";
 import { AWS_TYPES, descendantsOf, ofType } from "../../../local/resource";
 import { definitionOf } from "../../../local/services/classic-definition";
 import type { LocalRun } from "../../local-run";
+import { costCaveat } from "../../report/cost";
+import type { Models } from "../models";
 import type { Target } from "./target";
 import { turnsThrough } from "./turn-function";
 
@@ -15,9 +17,15 @@ const REPLAYED =
   "the recorded output. Tokens are as recorded, and nothing was spent.";
 
 /** An agent on this machine, called through its turn function, as a client's message is. */
-export function localTarget({ stack, agent, model, deployment }: LocalRun, replayed?: string): Target {
+export function localTarget(
+  { stack, agent, model, deployment }: LocalRun,
+  replayed?: Models["replayed"],
+): Target {
+  const speaker = replayed?.model ?? model;
+  const source = replayed ? `, replayed from ${replayed.file}` : "";
   return {
-    description: `agent ${agent.name} of stack ${stack.name}, run locally with ${replayed ?? (model.isStandIn ? "the stand-in" : model.label)}`,
+    description: `agent ${agent.name} of stack ${stack.name}, run locally with ${speaker.isStandIn ? "the stand-in" : speaker.label}${source}`,
+    costCaveat: costCaveat(speaker),
     caveat: replayed ? REPLAYED : model.isStandIn ? STAND_IN : undefined,
     region: stack.region,
     turn: turnsThrough(

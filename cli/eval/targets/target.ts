@@ -36,6 +36,8 @@ export interface Target {
   description: string;
   /** Set when no language model answers, or may not: why the pass rate is no quality score. */
   caveat?: string;
+  /** Set when the dollars are not what was billed. */
+  costCaveat?: string;
   /** Where a judge on Bedrock runs, if it is known. */
   region?: string;
   /** Rejects only with a CannotRunError, when no later turn would do better. */

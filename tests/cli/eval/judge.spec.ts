@@ -86,6 +86,15 @@ describe("a judge, here a script", () => {
     });
   }
 
+  it("has its calls priced, where its price is known", async () => {
+    const usage = { inputTokens: 1000, outputTokens: 100 };
+    const judge = judgeOf(async (request) => ({ ...respond(request, verdict(true)), usage }), {
+      input: 3,
+      output: 15,
+    });
+    assert.equal((await judge.score("Is brief", [])).cost!.usd, 0.0045);
+  });
+
   it("stops the eval when it cannot be reached, or is no model", async () => {
     await assert.rejects(
       reportWith(new CannotRunError("No server.")),

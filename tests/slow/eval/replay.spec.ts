@@ -24,14 +24,14 @@ cases:
 /** A scripted server in OpenAI's terms. It searches, cites what it found, and as a judge passes all. */
 function said({ model, messages, tools }: any) {
   if (model === "judge") return { content: '{"reason":"Two words.","pass":true}' };
-  const source = /<source>(.*?)</.exec(messages.find(({ role }) => role === "tool")?.content ?? "")?.[1];
+  const source = (!tools || messages.some(({ role }) => role === "tool")) && "s1";
   if (source)
     return {
       content: `<answer><answer_part><text>Two years.</text><sources><source>${source}</source></sources></answer_part></answer>`,
     };
   return {
     tool_calls: [
-      { index: 0, function: { name: tools[0].function.name, arguments: '{"searchQuery":"warranty"}' } },
+      { index: 0, function: { name: tools.at(-1).function.name, arguments: '{"searchQuery":"warranty"}' } },
     ],
   };
 }
@@ -64,7 +64,8 @@ describe("eval --record, then --replay", () => {
     assert.equal(status, 0, stdout + stderr);
     assert.match(stdout, /with openai:agent, replayed from evals\/run\.json/);
     assert.match(stdout, /the judge passed "Is brief": Two words\./);
-    assert.match(stdout, /^ORCHESTRATION +2 +1,000 +0 +0 +40 /m);
+    assert.match(stdout, /^ORCHESTRATION +2 +1,000 +0 +0 +40 +\$0\.0000696 /m);
+    assert.match(stdout, /An estimate: the token counts of openai:agent/);
     assert.match(stdout, /\(openai:judge, replayed\).*\nThis is a replay, and no quality score/);
 
     writeFileSync(join(cwd, "index.ts"), PROGRAM.replace("nothing else", "returns"));
