@@ -1,10 +1,11 @@
-import { InvalidArgumentError, Option, type Command } from "commander";
+import { Option, type Command } from "commander";
 import { CannotRunError } from "../../local/errors";
 import { readPolicyConfig } from "../../local/findings";
 import { ExitStatus } from "../exit-status";
 import { printable } from "../report/terminal";
 import { checkFiles } from "./check-files";
-import { DEFAULT_LIMITS, type Limits } from "./limits";
+import { withLimitOptions } from "./limit-options";
+import type { Limits } from "./limits";
 import { jsonReport } from "./report/json";
 import { strictly, type Report } from "./report/report";
 import { sarifReport } from "./report/sarif";
@@ -20,24 +21,15 @@ interface CheckOptions extends Limits {
 }
 
 export function register(program: Command): void {
-  program
+  const command = program
     .command("check")
     .description("Run the rules on files and folders, or with none on the Pulumi project in this folder")
     .argument("[file...]", "API bodies, Terraform files and plans, CloudFormation and SAM templates")
     .option("--stack <name>", 'the Pulumi stack (default: "dev")')
     .option("--strict", "fail on a template that could not be read")
     .addOption(new Option("--format <format>", "how to report").choices(Object.keys(FORMATS)).default("text"))
-    .option("--policy-config <file>", "rule levels and options, as for pulumi --policy-pack-config")
-    .option("--max-file-size <megabytes>", "the largest file to read", positive, DEFAULT_LIMITS.maxFileSize)
-    .option("--max-nesting <levels>", "the deepest nesting to read", positive, DEFAULT_LIMITS.maxNesting)
-    .option("--max-aliases <count>", "the most aliases in a YAML file", positive, DEFAULT_LIMITS.maxAliases)
-    .option(
-      "--max-elements <count>",
-      "the most values, words and signs in a file",
-      positive,
-      DEFAULT_LIMITS.maxElements,
-    )
-    .action(check);
+    .option("--policy-config <file>", "rule levels and options, as for pulumi --policy-pack-config");
+  withLimitOptions(command).action(check);
 }
 
 async function check(paths: string[], options: CheckOptions): Promise<void> {
@@ -62,10 +54,4 @@ async function reportOn(paths: string[], options: CheckOptions): Promise<Report>
 function exitStatusOf({ failures, findings }: Report): number {
   if (failures.length) return ExitStatus.couldNotRun;
   return findings.some(({ severity }) => severity === "error") ? ExitStatus.failed : ExitStatus.fine;
-}
-
-function positive(text: string): number {
-  const value = Number(text);
-  if (!Number.isFinite(value) || value <= 0) throw new InvalidArgumentError("Give a number above 0.");
-  return value;
 }

@@ -17,7 +17,7 @@ const SKIPPED_NAMES = new Set([
 /** Beside its templates, the CDK writes each function's code and a second listing of every resource. */
 const CDK_EXTRAS = /(^|[\\/])cdk\.out[\\/](asset\.[^\\/]+|tree\.json)$/;
 const CHECKED_FILES = /\.(tf|json|ya?ml|template)$/i;
-const AGENT_WORDS =
+export const AGENT_WORDS =
   /AWS::Bedrock::Agent|bedrockagent_agent|awscc_bedrock_agent|prompt_?(Override_?)?Configuration|foundation_?Model["']?\s*:/i;
 
 /** Refuses a path that does not exist. */
@@ -60,13 +60,13 @@ function entriesIn(folder: string) {
 }
 
 /** Whether a file is worth parsing. A folder's other files may be any size, and need not be well formed. */
-export async function mentionsAgent(file: string): Promise<boolean> {
+export async function mentionsAgent(file: string, words = AGENT_WORDS): Promise<boolean> {
   let text = "";
   try {
     for await (const chunk of createReadStream(file, "latin1") as AsyncIterable<string>) {
       // Without its zero bytes a UTF-16 file matches too, and is then refused aloud instead of passed over.
       text = text.slice(-100) + chunk.replaceAll("\0", "");
-      if (AGENT_WORDS.test(text)) return true;
+      if (words.test(text)) return true;
     }
     return false;
   } catch (error) {

@@ -15,7 +15,7 @@ export function unitOf(file: string): string {
 }
 
 /** The HCL and YAML parsers take longer to load than most checks take to run, so they load on demand. */
-export async function readScopes(file: string, limits: Limits): Promise<Scope[]> {
+export async function readScopes(file: string, limits: Limits, read = readDocument): Promise<Scope[]> {
   if (isTerraformFile(file)) {
     const { readTerraformModule } = await import("./readers/terraform");
     return [await readTerraformModule(unitOf(file), limits)];
@@ -23,10 +23,10 @@ export async function readScopes(file: string, limits: Limits): Promise<Scope[]>
   const text = await readText(file, limits);
   const isJson = /\.json$/i.test(file) || (!/\.ya?ml$/i.test(file) && /^\s*[[{]/.test(text));
   const parse = isJson ? parseJson : (await import("./syntax/yaml")).parseYaml;
-  return parse(text, file, limits).map(readDocument);
+  return parse(text, file, limits).map((document) => read(document));
 }
 
-function readDocument(document: Tree): Scope {
+export function readDocument(document: Tree): Scope {
   if (isTerraformPlan(document)) return readTerraformPlan(document);
   return isCloudFormation(document) ? readCloudFormation(document) : readApiBodies(document);
 }

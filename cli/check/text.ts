@@ -27,6 +27,7 @@ export function concatenate(pieces: Tree[], place: Place): Tree {
   return {
     ...unknown(gap.kind === "unknown" ? gap.cause : "a value that is not text", place, pieces),
     partialText: text,
+    pieces,
     variables: variablesIn(pieces),
   };
 }
@@ -60,7 +61,7 @@ export function jsonText(tree: Tree, place: Place): Tree {
       case "scalar":
         return [literal(JSON.stringify(node.value))];
       case "unknown":
-        return [{ ...node, partialText: JSON.stringify(knownTextOf(node)) }];
+        return [{ ...node, partialText: JSON.stringify(knownTextOf(node)), isInJson: true }];
       case "list":
         return enclosed("[", node.items.map(pieces), "]");
       case "mapping":

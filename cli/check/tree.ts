@@ -36,6 +36,10 @@ export interface Unknown {
   references: string[];
   /** What is known of a text, with a HOLE for each unknown part. */
   partialText?: string;
+  /** The pieces that the text was put together from. */
+  pieces?: Tree[];
+  /** It stands inside a JSON string, and so is escaped. */
+  isInJson?: boolean;
   textStart?: Place;
   /** In a list, it may turn out to be no item at all. */
   mayVanish?: boolean;

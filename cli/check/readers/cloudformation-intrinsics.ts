@@ -15,16 +15,18 @@ import {
 } from "../tree";
 
 /** No rule turns on these values, and none can hold a placeholder, so they need not make a text unknown. */
-const PSEUDO_PARAMETERS = new Map([
+export const SAMPLE_DEPLOYMENT: ReadonlyMap<string, string> = new Map([
   ["AWS::AccountId", "123456789012"],
-  ["AWS::NoValue", null],
   ["AWS::Partition", "aws"],
   ["AWS::Region", "us-east-1"],
   ["AWS::StackName", "stack"],
   ["AWS::URLSuffix", "amazonaws.com"],
 ]);
 
-export type Sections = Record<"mappings" | "parameters", Tree | undefined>;
+export interface Sections extends Record<"mappings" | "parameters", Tree | undefined> {
+  /** The pseudo parameters that count as known. */
+  deployment: ReadonlyMap<string, string>;
+}
 
 /** Works out the intrinsic functions that the template alone settles. The rest become unknown. */
 export function resolveIntrinsics(tree: Tree, template: Sections): Tree {
@@ -80,8 +82,8 @@ function unresolved(name: string, argument: Tree, place: Place): Tree {
 }
 
 /** `name` is a parameter, a logical id, or an id and an attribute. */
-function reference(name: string, place: Place, { parameters }: Sections): Tree {
-  const pseudo = PSEUDO_PARAMETERS.get(name);
+function reference(name: string, place: Place, { parameters, deployment }: Sections): Tree {
+  const pseudo = name === "AWS::NoValue" ? null : deployment.get(name);
   if (pseudo !== undefined) return scalar(pseudo, place);
   const parameter = at(parameters, name);
   if (parameter) return { ...unknown(name, place), variables: [name], byDefault: defaultOf(parameter) };

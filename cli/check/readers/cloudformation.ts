@@ -1,6 +1,6 @@
 import type { ResourceKind, Scope } from "../resource";
 import { at, entriesOf, itemsOf, mapping, property, textOf, unknown, type Tree } from "../tree";
-import { resolveIntrinsics } from "./cloudformation-intrinsics";
+import { resolveIntrinsics, SAMPLE_DEPLOYMENT } from "./cloudformation-intrinsics";
 
 const KINDS = new Map<string | undefined, ResourceKind>([
   ["AWS::Bedrock::Agent", "agent"],
@@ -19,9 +19,13 @@ export function isCloudFormation(document: Tree): boolean {
 }
 
 /** A CloudFormation or SAM template, which is also what the CDK synthesises. */
-export function readCloudFormation(template: Tree): Scope {
+export function readCloudFormation(template: Tree, deployment = SAMPLE_DEPLOYMENT): Scope {
   const resources = property(template, "Resources");
-  const sections = { mappings: property(template, "Mappings"), parameters: property(template, "Parameters") };
+  const sections = {
+    mappings: property(template, "Mappings"),
+    parameters: property(template, "Parameters"),
+    deployment,
+  };
   return declarations(resources).flatMap(([address, resource]) => {
     const kind = KINDS.get(textOf(property(resource, "Type"))?.trim());
     if (!kind) return [];
