@@ -11,6 +11,7 @@ import { printable } from "./report/terminal";
 /** Loaded on demand, so that checking a file pays for neither Pulumi nor the AWS SDK. */
 const COMMANDS = new Map<string, () => Promise<{ register: (program: Command) => void }>>([
   ["init", () => import("./init/command")],
+  ["import", () => import("./import/command")],
   ["check", () => import("./check/command")],
   ["parse", () => import("./parse/command")],
   ["ask", () => import("./ask/command")],

@@ -11,9 +11,9 @@ export const BASE = {
 const LOOKUPS = { partition: "aws", region: "us-east-1", accountId: ACCOUNT };
 
 /** Runs a program in this process under Pulumi's mocks, which is quicker than evaluating a project. */
-export async function register(program: () => unknown) {
+export async function register(program: () => unknown, stack = "dev") {
   const failures: unknown[] = [];
-  const where: any = { project: "shop", stack: "dev", region: "us-east-1" };
+  const where: any = { project: "shop", stack, region: "us-east-1" };
   const { resources } = await mockEngine(
     where,
     async () => LOOKUPS,
