@@ -7,9 +7,13 @@ const config = readNewsConfig();
 const agent = new StagedAgent("news", newsAgent(config));
 const chat = new ChatApi("news", { agent, auth: config.auth });
 
-export const chatUrl = chat.url;
-export const chatConnectArn = chat.connectArn;
-export const turnFunctionArn = agent.turnFunctionArn;
-export const agentVersion = agent.version;
-export const agentId = agent.agentId;
-export const agentAliasId = agent.agentAliasId;
+const { turnFunctionArn, agentId, agentAliasId } = agent;
+
+export = {
+  chatUrl: chat.url,
+  chatConnectArn: chat.connectArn,
+  turnFunctionArn,
+  agentVersion: agent.version,
+  // Converse has no Bedrock agent, and Pulumi warns of an output that is undefined.
+  ...(agentId && { agentId, agentAliasId }),
+};

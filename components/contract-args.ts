@@ -1,7 +1,7 @@
 import type { ZodType } from "zod";
-import type { Contract } from "../functions/contract/contract";
+import type { Contract, RefusalText } from "../functions/contract/contract";
 import type { Callback } from "./bundle/from-module";
-import type { SchemaFunction } from "./bundle/schema";
+import type { SchemaArg } from "./bundle/schema";
 
 /** The names of a reply's string fields. Any name while the reply's type is unknown, or still the default, `string`. */
 type StringField<Reply> = string extends Reply
@@ -13,7 +13,7 @@ type Callbacks<Fields> = { [Key in keyof Fields]?: Callback<NonNullable<Fields[K
 /** What every reply must look like, and what to send when the model's does not. */
 export interface ContractArgs<Reply> {
   /** Its descriptions and examples become the formatter's instructions. */
-  schema: SchemaFunction<ZodType<Reply>>;
+  schema: SchemaArg<ZodType<Reply>>;
   /**
    * The string field that takes ORCHESTRATION's answer word for word, so that it can stream at once. The formatter
    * writes only the other fields.
@@ -28,8 +28,12 @@ export interface ContractArgs<Reply> {
   corrected?: Callbacks<Contract<NoInfer<Reply>>["corrected"]>;
   /** Wraps plain text as a reply: the best text there is, or the text of a refusal. */
   fallback: Callback<Contract<NoInfer<Reply>>["fallback"]>;
-  /** What a refusal says. @default a guardrail's own message, or else "Sorry, I can't help with that." */
-  refusalText?: string;
+  /**
+   * What a refusal says, or a function of the turn that chooses it.
+   * @example ({ caller }) => (caller?.claims.locale === "fr" ? "Je ne peux pas vous aider." : undefined)
+   * @default a guardrail's own message, or else "Sorry, I can't help with that."
+   */
+  refusalText?: string | Callback<RefusalText>;
   /** Sees a reply that fits the schema, with the turn's tool results, and returns the one to send. */
   review?: Callback<NonNullable<Contract<NoInfer<Reply>>["review"]>>;
   /** Puts the answer field back after `review`, so that the answer streams although there is a hook. @default false */

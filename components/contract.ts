@@ -31,7 +31,11 @@ export function bundledContract(label: string, contract: ContractArgs<unknown>):
     const tried = { schema: schema.schema, fallback };
     const problems = [
       ...fallbackProblems(tried, DEFAULT_FALLBACK_TEXT, "fallback"),
-      ...fallbackProblems(tried, refusalText ?? DEFAULT_REFUSAL_TEXT, "refused"),
+      ...fallbackProblems(
+        tried,
+        typeof refusalText === "string" ? refusalText : DEFAULT_REFUSAL_TEXT,
+        "refused",
+      ),
     ];
     refuseProblems(`${label}: \`contract.fallback\` must return a reply that fits the schema`, [
       ...new Set(problems),

@@ -1,7 +1,7 @@
 export type { Price } from "../functions/protocol/price";
 export type { Agent, ReplyOf } from "./agent";
 export { type Callback, fromModule } from "./bundle/from-module";
-export type { SchemaFunction } from "./bundle/schema";
+export type { SchemaArg, SchemaFunction } from "./bundle/schema";
 export { ChatApi, type ChatApiArgs } from "./chat-api/chat-api";
 export type { ContractArgs } from "./contract-args";
 export { ExistingAgent, type ExistingAgentArgs } from "./existing-agent";

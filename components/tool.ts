@@ -2,7 +2,7 @@ import type { Input } from "@pulumi/pulumi";
 import type { output, ZodObject } from "zod";
 import type { ToolContext, ToolHandler } from "../functions/tool/context";
 import type { Callback } from "./bundle/from-module";
-import type { SchemaFunction } from "./bundle/schema";
+import type { SchemaArg } from "./bundle/schema";
 import type { Permission } from "./iam";
 import type { VpcArgs } from "./lambda";
 import type { SecretArg } from "./tools/secrets";
@@ -19,7 +19,7 @@ export interface ToolArgs<
    * @example (z) => z.object({ id: z.string().describe("The order's id") })
    * @default none
    */
-  parameters?: SchemaFunction<Parameters>;
+  parameters?: SchemaArg<Parameters>;
   handler: Callback<ToolHandler<output<Parameters>, NoInfer<Env>, NoInfer<Secret>>>;
   /**
    * Pauses the turn until the caller approves the call. A function says which calls need that; if it throws, they do.
@@ -51,7 +51,7 @@ export type Tool = Omit<ToolArgs, "handler" | "approval"> & {
   handler: Callback<(args: never, context: never) => unknown>;
   approval?: boolean | Callback<(args: never, context: never) => unknown>;
   /** Set for a tool that the client runs. */
-  result?: SchemaFunction;
+  result?: SchemaArg;
 };
 
 /** Defines a tool. Its handler's arguments, `env` and `secrets` are typed from the rest. */
@@ -63,7 +63,7 @@ export function tool<Parameters extends ZodObject, Env extends string = never, S
 
 export interface ClientToolArgs extends Pick<ToolArgs, "description" | "parameters"> {
   /** What the client must send back. @example (z) => z.object({ city: z.string() }) */
-  result: SchemaFunction;
+  result: SchemaArg;
 }
 
 /** Defines a tool that the client runs. The turn pauses until its result comes, and nothing is deployed for it. */

@@ -10,7 +10,7 @@ export type { AnswerPart, StageParser, StageParsers, Step, TopicSummary, Verdict
 export type { ModelOutput, ToolCall } from "./parser/output";
 
 export { checkContract, type CheckOptions, type CheckResult } from "./contract/check";
-export type { Contract, ReviewedTurn, ToolResult, TurnFacts } from "./contract/contract";
+export type { Contract, RefusedTurn, ReviewedTurn, ToolResult, TurnFacts } from "./contract/contract";
 export { refusalReply } from "./contract/replies";
 
 export type { ToolContext, ToolHandler } from "./tool/context";

@@ -18,7 +18,8 @@ export function badCapture(value: unknown): BadCapture | undefined {
   if (value instanceof pulumi.Config) return { what: "Pulumi's config", fix: AS_INPUT };
   if (isRecord(value) && value.deploymentOnlyModule === true) return { what: "Pulumi itself", fix: AS_INPUT };
   if (isRecord(value) && "_zod" in value) {
-    return { what: "a zod schema", fix: `Write it as a function, (z) => z.object(…). Otherwise: ${MOVE_IT}` };
+    const fix = `Give the whole schema as a file's export, or as (z) => z.object(…). Otherwise: ${MOVE_IT}`;
+    return { what: "a zod schema", fix };
   }
   const what = statefulKind(value);
   return what === undefined || isPackage(value) ? undefined : { what, fix: MOVE_IT };

@@ -32,7 +32,8 @@ export class Entry {
   }
 
   private async schema(schema: BundledSchema, path: string[]): Promise<string> {
-    const { identifier, text } = await this.callback(schema.build, path);
+    if (schema.source instanceof ModuleExport) return this.importOf(schema.source);
+    const { identifier, text } = await this.callback(schema.source, path);
     const members = schema
       .members(text)
       .map((name) => `${name}: ${this.importOf(new ModuleExport(ZOD, name))}`);

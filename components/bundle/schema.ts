@@ -1,31 +1,46 @@
 import * as zod from "zod";
 import { DefinitionError } from "../errors";
+import { exportOf } from "./exported-schema";
+import type { ModuleExport } from "./from-module";
 
 export type Zod = typeof zod;
 
-/** A schema is given as a function of zod, since a schema object cannot be serialized. */
+/** A schema written in the program is a function of zod, since a schema object cannot be serialized. */
 export type SchemaFunction<Schema extends zod.ZodType = zod.ZodType> = (z: Zod) => Schema;
+
+/** A function of zod, or a schema that a file exports. That file is bundled, so it must not import Pulumi. */
+export type SchemaArg<Schema extends zod.ZodType = zod.ZodType> = SchemaFunction<Schema> | Schema;
 
 /** A schema that is built twice: here, to describe it, and in a bundle that holds only the zod it uses. */
 export class BundledSchema {
   readonly schema: zod.ZodType;
+  /** What a bundle gets it from. */
+  readonly source: SchemaFunction | ModuleExport;
   private readonly touched = new Set<string>();
 
-  constructor(
-    label: string,
-    readonly build: SchemaFunction,
-  ) {
+  constructor(label: string, given: SchemaArg) {
     const recorder = new Proxy({} as Zod, {
       get: (_, name: string): unknown => {
         this.touched.add(name);
         return Reflect.get(zod, name);
       },
     });
-    const built: unknown = typeof build === "function" ? build(recorder) : undefined;
+    const built: unknown = typeof given === "function" ? given(recorder) : given;
     if (!(built instanceof zod.ZodType)) {
-      throw new DefinitionError(`${label} must be a function that returns a schema: (z) => z.object({ … }).`);
+      throw new DefinitionError(
+        `${label} must be a schema from version 4 of "zod", or a function that returns one: (z) => z.object({ … }).`,
+      );
     }
     this.schema = built;
+    const exported = this.touched.size === 0 ? exportOf(built) : undefined;
+    const source = exported ?? given;
+    if (source instanceof zod.ZodType) {
+      throw new DefinitionError(
+        `${label} is a schema that no other file exports. Export it, as it is used here, from a file that ` +
+          "does not import Pulumi. Or write it as a function: (z) => z.object({ … }).",
+      );
+    }
+    this.source = source;
   }
 
   /** The members of zod that it uses. Running it misses those used later, as in a refinement; its text does not. */

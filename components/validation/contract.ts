@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { callback, options, schemaFunction } from "./values";
+import { callback, either, options, schemaFunction } from "./values";
 
 export const CONTRACT = options({
   schema: schemaFunction,
@@ -7,7 +7,7 @@ export const CONTRACT = options({
   supplied: z.record(z.string(), callback).optional(),
   corrected: z.record(z.string(), callback).optional(),
   fallback: callback,
-  refusalText: z.string().optional(),
+  refusalText: either((value) => typeof value === "string", z.string(), callback).optional(),
   review: callback.optional(),
   reviewKeepsAnswer: z.boolean().optional(),
   text: callback.optional(),

@@ -18,12 +18,12 @@ export function either(isFirst: (value: unknown) => boolean, first: z.ZodType, s
 
 export const callback = z.custom(
   (value) => typeof value === "function" || value instanceof ModuleExport,
-  "must be a function, or fromModule(path, export)",
+  "must be a function, or fromModule(() => import(path), export)",
 );
 
 export const schemaFunction = z.custom(
-  (value) => typeof value === "function",
-  "must be a function that returns a schema: (z) => z.object({ … })",
+  (value) => typeof value === "function" || value instanceof z.ZodType,
+  'must be a function that returns a schema, (z) => z.object({ … }), or an exported schema from version 4 of "zod"',
 );
 
 export const bedrockName = z

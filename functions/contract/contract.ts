@@ -13,7 +13,7 @@ export interface Contract<Reply> {
   /** Wraps plain text as a reply: the best text there is, or the text of a refusal. */
   fallback: (text: string, context: { outcome: "fallback" | "refused" }) => Reply;
   /** What a refusal says. @default a guardrail's own message, or else "Sorry, I can't help with that." */
-  refusalText?: string;
+  refusalText?: string | RefusalText;
   /** Sees a reply that fits the schema and returns the one to send. A change makes the outcome `mended`. */
   review?: (reply: Reply, turn: ReviewedTurn) => Reply | Promise<Reply>;
   /** Puts the answer field back after `review`, so the answer can be sent before the hook has run. */
@@ -36,6 +36,18 @@ export interface ReviewedTurn {
   citations: Citation[];
   /** Adds to a measure of this turn, which becomes a metric of that name. */
   count: (name: string, amount?: number) => void;
+}
+
+/** Chooses a refusal's words. If it gives none, or throws, the default is used. */
+export type RefusalText = (turn: RefusedTurn) => string | undefined;
+
+export interface RefusedTurn {
+  /** Empty when the turn was resumed after a pause. */
+  message: string;
+  /** Unset where the contract is checked outside a turn function. */
+  caller?: Caller;
+  /** The prompt session attributes: `user_time`, and those of the `attributes` hook. */
+  attributes: Record<string, string>;
 }
 
 export interface ToolResult {

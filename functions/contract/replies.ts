@@ -1,7 +1,7 @@
 import { isRecord } from "../../bedrock/json";
 import { DEFAULT_LIMITS, type TurnLimits } from "../protocol/limits";
 import type { TurnReply } from "../protocol/turn";
-import type { Contract } from "./contract";
+import type { Contract, RefusedTurn } from "./contract";
 
 /** A reply that fits the schema, and how it came about. */
 export type CheckedReply<Reply> = Pick<TurnReply<Reply>, "reply" | "text" | "outcome" | "reasons" | "counts">;
@@ -25,9 +25,21 @@ export class ContractError extends Error {
 /** The reply to a message that a guardrail or PRE_PROCESSING refused. `text` is the guardrail's own message. */
 export function refusalReply<Reply>(
   contract: Contract<Reply>,
-  { text, ...options }: SubstituteOptions & { text?: string },
+  { text, turn, ...options }: SubstituteOptions & { text?: string; turn?: RefusedTurn },
 ): Promise<CheckedReply<Reply>> {
-  return substitute(contract, "refused", [contract.refusalText, text, DEFAULT_REFUSAL_TEXT], options);
+  return substitute(contract, "refused", [ownRefusal(contract, turn), text, DEFAULT_REFUSAL_TEXT], options);
+}
+
+function ownRefusal(
+  { refusalText }: Pick<Contract<unknown>, "refusalText">,
+  turn: RefusedTurn = { message: "", attributes: {} },
+): string | undefined {
+  try {
+    const text: unknown = typeof refusalText === "function" ? refusalText(turn) : refusalText;
+    return typeof text === "string" ? text : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 /** The fallback, with the first of `texts` that fits the schema, or else an apology. */

@@ -6,6 +6,7 @@ import { checkContract } from "../contract/check";
 import type { Contract, ToolResult } from "../contract/contract";
 import { type CheckedReply, fallbackReply, isOversized, refusalReply } from "../contract/replies";
 import { argumentsAsText } from "../protocol/arguments";
+import type { AgentInput } from "../protocol/agent-input";
 import type { Answered, Ending, FinishedCall } from "../protocol/ending";
 import type { TurnLimits } from "../protocol/limits";
 import type { Caller, Citation, TurnPaused, TurnReply } from "../protocol/turn";
@@ -20,7 +21,7 @@ const CUT_OFF = "POST_PROCESSING ran out of tokens";
 export async function replyTo(
   ending: Ending,
   { contract, limits }: TurnOptions,
-  turn: { caller: Caller; signal: AbortSignal },
+  { input, ...turn }: { caller: Caller; signal: AbortSignal; input: AgentInput },
 ): Promise<TurnReply | TurnPaused> {
   if (ending.type === "paused") return ending;
   if (ending.type !== "answered") {
@@ -28,9 +29,14 @@ export async function replyTo(
       (contract ?? PLAIN_TEXT) as Contract<unknown>,
       { reasons: [ending.reason], limits },
     ];
+    const refused = {
+      message: input.inputText,
+      caller: turn.caller,
+      attributes: input.promptSessionAttributes,
+    };
     const substitute =
       ending.type === "refused"
-        ? refusalReply(shape, { ...why, text: ending.text })
+        ? refusalReply(shape, { ...why, text: ending.text, turn: refused })
         : fallbackReply(shape, { ...why, texts: fallbackTexts("", ending.answer) });
     return { type: "reply", ...(await substitute), citations: [] };
   }

@@ -74,7 +74,7 @@ export async function runTurn(
       const input = await unlessAborted(messageInput(origin, options.attributes), limit.signal);
       const ending = await unlessAborted(runtime.answer(input, turn), lastResort.signal);
       if ("cause" in ending) error = ending.cause;
-      end = await replyTo(ending, options, { caller: request.caller, signal: limit.signal });
+      end = await replyTo(ending, options, { caller: request.caller, signal: limit.signal, input });
     }
     if (end?.type !== "paused") await unlessAborted(housekeeping(request, runtime, turn), limit.signal);
   } catch (cause) {
