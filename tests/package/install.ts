@@ -1,7 +1,6 @@
-import { cpSync, readFileSync } from "node:fs";
+import { readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { devDependencies } from "../../package.json";
 import type { Scratch } from "../tools/checkout";
 import { type Finished, run } from "../tools/run";
 
@@ -46,16 +45,25 @@ export async function gitUrl(scratch: Scratch): Promise<string> {
   return `git+${pathToFileURL(cwd).href}`;
 }
 
-/** The guide's install command names these. */
-const PEERS = [`@pulumi/pulumi@${devDependencies["@pulumi/pulumi"]}`, "@pulumi/aws", "@pulumi/policy"];
-
-/** Installs the package in an empty folder, and then adds the files of project/. */
-export async function userProject(scratch: Scratch, source: string, peers = PEERS): Promise<string> {
+/**
+ * Runs `init` from a package that npm installed, as `npx --package SOURCE` does, and installs the project.
+ * Both use one folder, so that the second install finds most of what it needs.
+ */
+export async function newProject(scratch: Scratch, source: string): Promise<string> {
   const folder = scratch.folder();
-  await npm(folder, "init", "--yes");
-  const forTests = ["mocha", "@types/mocha"].map((name) => `${name}@${devDependencies[name]}`);
-  await npm(folder, "install", source, ...peers, ...forTests);
-  cpSync(join(__dirname, "project"), folder, { recursive: true });
+  await npm(folder, "install", "--prefix", folder, "--no-save", source);
+  await run("npx", ["--no", "--", "bedrock-stages", "init"], { cwd: folder, env: OUTSIDE });
+  await npm(folder, "install");
+  return folder;
+}
+
+/** Runs `init` from a built checkout. Taking over another project's packages makes the install short. */
+export async function newProjectFromCheckout(scratch: Scratch, checkout: string, spent: string) {
+  const folder = join(scratch.folder(), "My shop");
+  await run(process.execPath, [join(checkout, "dist", "cli", "main.js"), "init", folder], { env: OUTSIDE });
+  renameSync(join(spent, "node_modules"), join(folder, "node_modules"));
+  rmSync(join(folder, INSTALLED), { recursive: true });
+  await npm(folder, "install");
   return folder;
 }
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { cpSync, existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { assertRefused } from "../engine/refusal";
 import { Scratch } from "../tools/checkout";
@@ -10,11 +10,13 @@ import {
   INSTALLED,
   INSTALLED_PACK,
   manifestIn,
+  newProject,
+  newProjectFromCheckout,
   npm,
   pack,
   type Tarball,
-  userProject,
 } from "./install";
+import { itHasSoundFiles, itIsReadyToUse } from "./new-project";
 import { itRunsTheExample } from "./order-support";
 import { type BundleSizes, bundleSizes, itServesAUser, npx, withStopSequence } from "./user-project";
 
@@ -31,9 +33,8 @@ describe("the package", () => {
   let checkout: string;
   let tarball: Tarball;
   let ours: BundleSizes;
-
-  const installFrom = async (source: string, peers?: string[]) =>
-    PulumiStack.init(scratch, await userProject(scratch, source, peers), "dev");
+  let project: string;
+  const dependency = () => manifestIn(project).dependencies["bedrock-stages"];
 
   before(async () => {
     checkout = await scratch.checkout();
@@ -56,10 +57,20 @@ describe("the package", () => {
     );
   });
 
-  describe("from a tarball, in a user's project", () => {
+  describe("from a tarball, in a project that init wrote", () => {
+    before(async () => (project = await newProject(scratch, tarball.path)));
+
+    it("is what the project depends on", () => assert.equal(dependency(), `file:${tarball.path}`));
+    itIsReadyToUse(() => project);
+    itHasSoundFiles(() => project);
+  });
+
+  describe("in that project, with a program of the user's own on Classic", () => {
     let stack: PulumiStack;
     before(async () => {
-      stack = await installFrom(tarball.path);
+      for (const file of ["agent.spec.ts", "Pulumi.dev.yaml", ".mocharc.json"]) rmSync(join(project, file));
+      cpSync(join(__dirname, "project"), project, { recursive: true });
+      stack = await PulumiStack.init(scratch, project, "dev");
     });
 
     itServesAUser(() => ({ stack, ours }));
@@ -102,14 +113,28 @@ describe("the package", () => {
     });
   });
 
-  // The newest Pulumi needs Node 22, so on Node 20 npm has to find older releases within our ranges.
-  describe("from a git URL, in a project that leaves every version to npm", () => {
-    let stack: PulumiStack;
-    before(async () => {
-      stack = await installFrom(await gitUrl(scratch), []);
-    });
+  describe("from a checkout, in a project that init wrote", () => {
+    before(async () => (project = await newProjectFromCheckout(scratch, checkout, project)));
 
-    itServesAUser(() => ({ stack, ours }));
+    it("is what the project depends on", () => assert.equal(dependency(), `file:${checkout}`));
+    itIsReadyToUse(() => project);
+  });
+
+  describe("from a git URL, in a project that init wrote", () => {
+    let url: string;
+    before(async () => (project = await newProject(scratch, (url = await gitUrl(scratch)))));
+
+    it("is what the project depends on, at its commit", () => {
+      assert.equal(dependency().replace(/#[\da-f]{40}$/, "#COMMIT"), `${url}#COMMIT`);
+    });
+    itIsReadyToUse(() => project);
+
+    it("passes pulumi preview on prod, under the pack and the project's policy config", async () => {
+      const [, ...args] = manifestIn(project).scripts.preview.split(" ");
+      const { output } = await (await PulumiStack.init(scratch, project, "prod")).run(args);
+      assert.match(output, /Policies:\s+\S+ bedrock-stages@/);
+      assert.doesNotMatch(output, /\[(advisory|mandatory)\]/);
+    });
   });
 
   describe("in the order-support example", () => {

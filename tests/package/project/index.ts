@@ -18,7 +18,7 @@ const agent = new StagedAgent("library", {
     findBook: tool({
       description: "Find the shelf of a book",
       parameters: (z) => z.object({ title: z.string() }),
-      handler: fromModule("./shelves", "findBook"),
+      handler: fromModule(() => import("./shelves"), "findBook"),
     }),
   },
   stages: {
