@@ -1,3 +1,4 @@
+import { Module } from "node:module";
 import { ModuleExport } from "./from-module";
 
 const IN_ZOD = /[\\/]node_modules[\\/]zod[\\/]/;
@@ -5,7 +6,7 @@ const IN_ZOD = /[\\/]node_modules[\\/]zod[\\/]/;
 /** The export that a schema is, so that a bundle can import it. Undefined when no finished module exports it. */
 export function exportOf(schema: unknown): ModuleExport | undefined {
   const modules = Object.values(require.cache).flatMap((module) =>
-    module?.loaded && !IN_ZOD.test(module.id) ? [module] : [],
+    module instanceof Module && module.loaded && !IN_ZOD.test(module.id) ? [module] : [],
   );
   // First, since another module may pass the schema on and also import what a bundle must not.
   const usersOfZod = modules.filter(({ children }) => children.some(({ id }) => IN_ZOD.test(id)));

@@ -36,7 +36,7 @@ export class BundledSchema {
     const source = exported ?? given;
     if (source instanceof zod.ZodType) {
       throw new DefinitionError(
-        `${label} is a schema that no other file exports. Export it, as it is used here, from a file that ` +
+        `${label} is a schema that no other file exports. Export it, as it is used here, from a CommonJS file that ` +
           "does not import Pulumi. Or write it as a function: (z) => z.object({ … }).",
       );
     }

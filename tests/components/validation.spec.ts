@@ -88,7 +88,7 @@ describe("an agent's arguments", () => {
       { ...withTool({}), actionGroups: { findorder: { functionArn, functions: {} } } },
       /"findorder" is taken/,
     ],
-    [withTool({ parameters: z.object({}) }), /`tools\.findOrder\.parameters`: must be a function/],
+    [withTool({ parameters: { id: z.string() } }), /`tools\.findOrder\.parameters`: must be a function/],
     [withTool({ environment: { AWS_REGION: "x" } }), /AWS_REGION`: the name is one that Lambda sets/],
     [withTool({ secrets: { key: undefined } }), /`tools\.findOrder\.secrets\.key`/],
     [{ actionGroups: { old: { functionArn } } }, /`actionGroups\.old`: needs either/],

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import ts from "typescript";
 import { evaluateStack } from "../../../local/stack";
 import { loadStack, type TestStack } from "../../../local/testing";
@@ -100,9 +101,19 @@ describe("ordinary habits", () => {
     });
   }
 
+  it("registers the same bytes from the cache as without it", async () => {
+    const { resources: cached } = await evaluateStack({ directory });
+    process.env.BEDROCK_STAGES_CACHE = "off";
+    const { resources } = await evaluateStack({ directory }).finally(
+      () => delete process.env.BEDROCK_STAGES_CACHE,
+    );
+    const codeOf = (all: typeof resources) => new Map(all.map(({ urn, props }) => [urn, props.code]));
+    assert.ok(isDeepStrictEqual(codeOf(cached), codeOf(resources)));
+  });
+
   it("has tsc check a module's export and a shared schema against their use", () => {
     const files = ["shop/agents.ts", "shop/types.ts"].map((file) => join(directory, file));
-    const { options } = ts.convertCompilerOptionsFromJson(COMPILER_OPTIONS, directory);
+    const { options } = ts.convertCompilerOptionsFromJson({ ...COMPILER_OPTIONS, rootDir: "/" }, directory);
     const program = ts.createProgram(files, options);
     const faults = files.flatMap((file) => program.getSemanticDiagnostics(program.getSourceFile(file)));
     assert.equal(ts.formatDiagnostics(faults, ts.createCompilerHost(options)), "");
