@@ -1,0 +1,3 @@
+name: http
+runtime: nodejs
+main: index.ts
