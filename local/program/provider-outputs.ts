@@ -105,6 +105,15 @@ const OUTPUTS: Record<string, (facts: Facts) => Outputs> = {
       executionArn: arn("execute-api", `${api}/${stage}`),
     };
   },
+  "aws:cognito/userPool:UserPool": ({ id: suffix, name, region, arn }) => {
+    const id = `${region}_${suffix}`;
+    return {
+      id,
+      name,
+      arn: arn("cognito-idp", `userpool/${id}`),
+      endpoint: `cognito-idp.${region}.amazonaws.com/${id}`,
+    };
+  },
   "aws:s3/bucket:Bucket": ({ name, prop }) => {
     const bucket = prop("bucket") || name;
     return { id: bucket, bucket, arn: `arn:aws:s3:::${bucket}` };

@@ -14,13 +14,17 @@ const PAGES = [
 const textOf = (page: string) => readFileSync(page, "utf8");
 const withoutCode = (text: string) => text.replace(/^```[^]*?^```/gm, "");
 
-/** Each `ts` block, as a module named for its page and line. */
+/** Each `ts` block, as a module named for its page and line, unless it opens with a comment such as `// orders.ts`. */
 function examples(): Map<string, string> {
   return new Map(
     PAGES.flatMap((page) =>
-      [...textOf(page).matchAll(/^```(?:ts|typescript)\n([^]*?)^```/gm)].map((block) => {
+      [...textOf(page).matchAll(/^```(?:tsx?|typescript)\n([^]*?)^```/gm)].map((block) => {
         const line = block.input.slice(0, block.index).split("\n").length;
-        return [resolve(`${page}.${line}.ts`), `${block[1]}\nexport {};`];
+        const named = /^\/\/ ([\w-]+\.ts)\n/.exec(block[1]!)?.[1];
+        const path = named
+          ? join(dirname(page), named)
+          : `${page}.${line}.${block[0].startsWith("```tsx") ? "tsx" : "ts"}`;
+        return [resolve(path), `${block[1]}\nexport {};`];
       }),
     ),
   );
@@ -45,9 +49,10 @@ describe("the docs", () => {
       process.cwd(),
     );
     const paths = Object.fromEntries(ENTRIES.map(([name, source]) => [name, [source]]));
-    Object.assign(options, { noEmit: true, types: ["node", "mocha"], paths });
+    Object.assign(options, { noEmit: true, types: ["node", "mocha"], paths, jsx: ts.JsxEmit.ReactJSX });
     const host = ts.createCompilerHost(options);
     host.readFile = (path) => sources.get(path) ?? ts.sys.readFile(path);
+    host.fileExists = (path) => sources.has(path) || ts.sys.fileExists(path);
     const program = ts.createProgram([...sources.keys()], options, host);
     const faults = [...sources.keys()].flatMap((path) => {
       const file = program.getSourceFile(path);

@@ -61,7 +61,7 @@ new ChatApi("new", {
   conversations: { days: 30 },
 });
 
-// The custom domains of docs/http-api.md.
+// The custom domains of docs/recipes.md.
 const { stages } = new ChatApi("signed", { agent, http: true });
 for (const [host, stage] of Object.entries(stages)) {
   const domain = new aws.apigatewayv2.DomainName(host, {
