@@ -32,7 +32,7 @@ export interface StageSource {
   /** The descriptions of the tools and knowledge bases. */
   abilities: string[];
   /** The contract's JSON Schema, and its stricter form for constrained output. */
-  replySchema?: { described: string; constrained?: string };
+  replySchema?: { described: PromptContext["replySchema"]; constrained?: string };
 }
 
 /** Whether each stage runs. One that Bedrock leaves off, and nobody mentioned, is undefined and is not sent. */

@@ -30,7 +30,7 @@ export function createStages(
 ): Partial<Record<StageKey, StageOverride>> {
   const described = contract && formatterSchema(contract);
   const replySchema = described && {
-    described: JSON.stringify(described),
+    described,
     constrained: outputSchemaOf(args, described),
   };
   return Object.fromEntries(

@@ -1,3 +1,5 @@
+import type { core } from "zod";
+
 /** What a default prompt is written from. */
 export interface PromptContext {
   instruction: string;
@@ -7,8 +9,8 @@ export interface PromptContext {
   hasKnowledgeBases: boolean;
   hasMemory: boolean;
   hasCodeInterpreter: boolean;
-  /** The contract's JSON Schema, as text. */
-  replySchema?: string;
+  /** What the formatter is to write. */
+  replySchema?: core.JSONSchema.JSONSchema;
   /** False where the model has thinking of its own turned on, or may refuse to write its reasoning out. */
   asksForReasoning: boolean;
   isCached: boolean;

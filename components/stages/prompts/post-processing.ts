@@ -1,5 +1,6 @@
 import type { PromptTemplate } from "../args";
 import type { PromptContext } from "./context";
+import { outlineOf } from "./outline";
 import { bullets, guidanceSection, literal, sections, slot, tagged } from "./text";
 
 const IN_TAGS = "between <final_response> and </final_response>";
@@ -19,22 +20,28 @@ export function postProcessingPrompt({
     ),
     replySchema !== undefined && schemaSection(replySchema),
     guidanceSection(guidance),
-    replySchema === undefined ? `Put the text for the user ${IN_TAGS}.` : jsonRequest(usesOurParser),
+    replySchema === undefined && `Put the text for the user ${IN_TAGS}.`,
   );
-  const text = sections(slot("question"), slot("responses"), slot("latest_response"));
+  const text = sections(
+    slot("responses"),
+    slot("latest_response"),
+    slot("question"),
+    // A small model goes on in the form of what it read last, which would otherwise be a tool's result.
+    replySchema !== undefined && `${jsonRequest(usesOurParser)}\n${literal(outlineOf(replySchema))}`,
+  );
   return { system, messages: [{ role: "user", text }] };
 }
 
-function schemaSection(replySchema: string): string {
+function schemaSection(replySchema: object): string {
   return sections(
     "A program reads your output. It must fit this JSON Schema, whose descriptions say what each field holds. " +
       "Write a list as a JSON array, empty when there is nothing to list.",
-    tagged("reply_schema", literal(replySchema)),
+    tagged("reply_schema", literal(JSON.stringify(replySchema))),
   );
 }
 
 function jsonRequest(usesOurParser: boolean): string {
   return usesOurParser
-    ? "Write the JSON and nothing else: no Markdown fence, no label, no text before or after it."
-    : `Write the JSON ${IN_TAGS}, with no Markdown fence and no other text.`;
+    ? "Write only the JSON, with no Markdown fence, in this outline:"
+    : `Write the JSON ${IN_TAGS}, with no Markdown fence, in this outline:`;
 }
