@@ -38,6 +38,8 @@ export interface StagedAgentArgs<Reply = string> extends TurnArgs<Reply> {
   fallbackModels?: string[];
   /** Has Bedrock cache the part of each prompt that repeats, where the model can. Converse only. @default false */
   cache?: boolean;
+  /** False withholds the tool for asking the user, which a small model overuses. It asks in its answer instead. Converse only. @default true */
+  askUser?: boolean;
   /** What the agent is for. At least 40 characters. */
   instruction: Input<string>;
   /** `classic` deploys a Bedrock agent, which new accounts cannot create. `converse` works in any. @default "classic" */

@@ -13,7 +13,7 @@ export class AgentDefinition extends pulumi.ComponentResource {
   readonly json: pulumi.Output<string>;
 
   constructor(name: string, plan: AgentPlan, options: pulumi.ComponentResourceOptions) {
-    const groups = [USER_INPUT, ...plan.actionGroups];
+    const groups = [...(plan.args.askUser === false ? [] : [USER_INPUT]), ...plan.actionGroups];
     const knowledgeBases = plan.knowledgeBases.map(({ id, description }) => ({
       knowledgeBaseId: id,
       description,

@@ -34,6 +34,7 @@ function runtimeConflicts(args: Args): Problems {
       historyDays,
       fallbackModels: args.fallbackModels?.length,
       cache: args.cache,
+      askUser: args.askUser === false,
       "stages.preProcessing.concurrent": stages.preProcessing?.concurrent,
       "stages.postProcessing.constrained": stages.postProcessing?.constrained === true,
       "stages.postProcessing.retry": stages.postProcessing?.retry,

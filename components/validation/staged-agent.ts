@@ -43,6 +43,7 @@ const OPTIONAL = z
     runtime: z.enum(["classic", "converse"]),
     fallbackModels: z.array(modelId).max(5, "may name at most 5 models"),
     cache: z.boolean(),
+    askUser: z.boolean(),
     tools: TOOLS,
     mcp: MCP_SERVERS,
     stages: STAGES_SCHEMA,

@@ -20,19 +20,19 @@ export async function messageInput(
   request: TurnRequest & Origin,
   hook?: AttributesHook,
 ): Promise<AgentInput> {
-  const { caller, conversationId, timeZone = "UTC" } = request;
+  const { caller, conversationId, message = "", timeZone = "UTC" } = request;
   const now = new Date(request.now ?? Date.now());
   const sessionAttributes = toSessionAttributes(request);
   // A hook in plain JavaScript may return numbers, and InvokeAgent takes only text.
   const added: Record<string, unknown> = {
-    ...(await hook?.({ caller, conversationId, timeZone, now: new Date(now) })),
+    ...(await hook?.({ caller, conversationId, message, timeZone, now: new Date(now) })),
   };
   const texts = Object.entries(added)
     .filter(([, value]) => value !== undefined && value !== null)
     .map(([name, value]) => [name, asText(value)] as const);
   return {
     ...idsOf(request),
-    inputText: request.message ?? "",
+    inputText: message,
     sessionAttributes,
     promptSessionAttributes: {
       ...Object.fromEntries(texts),

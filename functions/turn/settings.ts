@@ -11,6 +11,7 @@ import type { TurnRecord } from "./turn";
 export type AttributesHook = (turn: {
   caller: Caller;
   conversationId: string;
+  message: string;
   timeZone: string;
   /** The moment that `user_time` gives, which a local run can fix. */
   now: Date;
