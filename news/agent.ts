@@ -1,8 +1,9 @@
+import { articlesFound, intentOf } from "./known";
 import { plainReply, replySchema, type NewsReply } from "./reply";
 import { dropInventedUrls } from "./review";
 import { fromModule, tool, type StagedAgentArgs } from "bedrock-stages";
 import type { NewsConfig } from "./config";
-import { DECIDING, FORMATTING, INSTRUCTION, SORTING } from "./prompts";
+import { DECIDING, INSTRUCTION, SORTING } from "./prompts";
 import { SEARCH_SECONDS } from "./search/source";
 
 /** A research assistant with one tool, whose every reply has one shape. */
@@ -13,15 +14,21 @@ export function newsAgent(config: NewsConfig): StagedAgentArgs<NewsReply> {
     runtime,
     instruction: INSTRUCTION,
     tools: { searchNews: searchTool(config) },
+    askUser: runtime === "classic",
+    attributes: fromModule(() => import("./periods"), "periodAttributes"),
     stages: {
       preProcessing: { enabled: false, guidance: SORTING, ...stages.preProcessing },
-      orchestration: { guidance: DECIDING, ...stages.orchestration },
-      postProcessing: { guidance: FORMATTING, ...stages.postProcessing },
+      orchestration: { template: DECIDING, ...stages.orchestration },
+      postProcessing: { constrained: "auto", ...stages.postProcessing },
     },
     contract: {
       schema: replySchema,
+      answerField: "message",
+      supplied: { articles: articlesFound },
+      corrected: { intent: intentOf },
       fallback: plainReply,
       review: (reply, turn) => dropInventedUrls(reply, turn, allowedHosts),
+      reviewKeepsAnswer: true,
     },
     alias,
     guardrail,
@@ -33,12 +40,13 @@ export function newsAgent(config: NewsConfig): StagedAgentArgs<NewsReply> {
 function searchTool({ newsSource, newsApiKey }: NewsConfig) {
   const usesKey = newsSource === "newsapi" && newsApiKey !== undefined;
   return tool({
-    description: "Search recent news articles by keywords. Returns each one's title, URL, source and date.",
+    description:
+      "Find out what is happening in the news: recent events, results and announcements about any topic, company or person.",
     parameters: (z) =>
       z.object({
-        query: z.string().describe("3 to 5 English keywords: topic, people or organisations, place"),
-        from: z.iso.date().optional().describe("The first day to search, as YYYY-MM-DD"),
-        to: z.iso.date().optional().describe("The last day to search, as YYYY-MM-DD"),
+        query: z.string().describe("The subject only, in up to 5 English keywords"),
+        from: z.iso.date().optional().describe("First day, as YYYY-MM-DD"),
+        to: z.iso.date().optional().describe("Last day, as YYYY-MM-DD"),
       }),
     secrets: usesKey ? { apiKey: newsApiKey } : undefined,
     // Above the search's own limit, so that a slow source is "unavailable" and not a failed tool.

@@ -1,18 +1,18 @@
-# Cases for the news agent. The format is in docs/eval.md.
+# The cases that the news agent's prompts are tuned on. The format is in docs/eval.md.
 # They hold for the sample index of a local run. A live source has no articles for this fixed clock.
 version: 1
 
 patterns:
   tool-over-use:
-    cure: Keep $agent_scratchpad$ in ORCHESTRATION, and give it a concrete "when not to search" section.
+    cure: Keep $agent_scratchpad$ in ORCHESTRATION, and say what it should answer unaided.
   tool-under-use:
-    cure: Give ORCHESTRATION a firm "when to search" section, and keep $responses$ in POST_PROCESSING.
+    cure: Say in the tool's description what it is for.
   broken-json:
     cure: Give POST_PROCESSING temperature 0, no stop sequences and enough tokens.
   thin-answer:
-    cure: Tell ORCHESTRATION to say what the articles show together, and keep $latest_response$ in POST_PROCESSING.
+    cure: Tell ORCHESTRATION to say what the articles show together.
   unresolved-dates:
-    cure: Keep the date rules in ORCHESTRATION, and $prompt_session_attributes$, which brings user_time.
+    cure: Keep $prompt_session_attributes$ in ORCHESTRATION, which brings user_time and each period's dates.
   wrong-refusal:
     cure: Tell PRE_PROCESSING that greetings, general questions and all news are category D, or lower the guardrail's strength.
 

@@ -13,7 +13,11 @@ export function replySchema(z: typeof zod) {
           "TOPIC_ANALYSIS: the user asked for an analysis or a comparison, and got one. " +
           "NO_RESULTS: the search gave nothing usable, or was unavailable.",
       ),
-    confidence: z.number().min(0).max(100).describe("How well the message is supported, from 0 to 100."),
+    confidence: z
+      .number()
+      .min(0)
+      .max(100)
+      .describe("How well the answer is supported, as a whole number from 0 to 100."),
     message: z.string().describe("The answer, as conversational text. It refers to the articles, if any."),
     articles: z
       .array(

@@ -1,9 +1,8 @@
 import { standIn, type Model, type ModelOutput, type Prompt } from "bedrock-stages/testing";
 import { isRecord, tryParseJson } from "../json";
+import { periodsIn } from "../periods";
 import type { NewsReply } from "../reply";
 import type { SearchResult } from "../search/search";
-import type { Article } from "../search/source";
-import { namesPeriod, resolvePeriod } from "./periods";
 import { SAMPLE_TOPICS } from "./sample-index";
 import { keywords } from "./words";
 
@@ -12,7 +11,7 @@ const SMALL_TALK =
 const ASKS_HOW_IT_IS = /^\W*how are you\b/i;
 const TAKES_LEAVE = /^(thanks?|bye|goodbye)$/;
 const ASKS_FOR_NEWS =
-  /^(news|headlines?|breaking|happen(ed|ing)?|going|updates?|developments?|new|stories|articles|coverage|search|find|anything)$/;
+  /^(news|headlines?|breaking|happen(ed|ing)?|going|updates?|developments?|new|stories|articles|coverage|search|find|anything|latest|recent(ly)?|lately|past|over)$/;
 const ASKS_FOR_ANALYSIS = /^(analy[sz]e|analysis|compare|comparison|versus|vs|trends?)$/;
 const ASKS_FOR_KNOWLEDGE =
   /^\W*(what(?: is|'s| are| does)|who|where|when|how|why|define|explain|write|translate)\b/i;
@@ -31,7 +30,8 @@ export const newsStandIn: Model = async (request, signal, onText) => {
     { ...request, messages, inferenceConfig: { maxTokens: Infinity } },
     signal,
   );
-  const generic = tryParseJson(/\{[^]*\}/.exec(output.message.content[0]?.text ?? "")?.[0] ?? "");
+  const [{ toolUse, text = "" } = {}] = output.message.content;
+  const generic = toolUse?.input ?? tryParseJson(/\{[^]*\}/.exec(text)?.[0] ?? "");
   return standIn({ orchestration: decide, postProcessing: (prompt) => format(prompt, generic) })(
     request,
     signal,
@@ -43,19 +43,22 @@ function decide(prompt: Prompt): ModelOutput {
   const { question, history, attributes, results } = prompt;
   if (results.length > 0) return answer(retell(searchResult(prompt)));
 
-  const { rest, from, to } = resolvePeriod(question, attributes.user_time);
+  // Without today's date, words of time have to stay words.
+  const today = attributes.user_time?.slice(0, 10);
+  const [period] = today ? periodsIn(question, today) : [];
+  const rest = period ? question.replace(new RegExp(period.words, "i"), " ") : question;
   const subject = keywords(rest).filter(
     (word) => ![SMALL_TALK, ASKS_FOR_NEWS, ASKS_FOR_ANALYSIS].some((kind) => kind.test(word.toLowerCase())),
   );
   const wantsNews =
     has(question, ASKS_FOR_NEWS) ||
     has(question, ASKS_FOR_ANALYSIS) ||
-    (namesPeriod(question) && !has(question, SMALL_TALK) && !ASKS_HOW_IT_IS.test(question));
+    (period !== undefined && !has(question, SMALL_TALK) && !ASKS_HOW_IT_IS.test(question));
   const earlier = history.findLast(({ role }) => role === "assistant")?.text.replace(/<\/?answer>/g, "");
 
   if (POINTS_AT_NOTHING.test(question) && !earlier)
-    return ask("Which one do you mean? A name or a place would do.");
-  if (subject.length === 0 && wantsNews) return ask("Which topic would you like news about?");
+    return ask(prompt, "Which one do you mean? A name or a place would do.");
+  if (subject.length === 0 && wantsNews) return ask(prompt, "Which topic would you like news about?");
   if (subject.length === 0 && has(question, TAKES_LEAVE))
     return answer("You're welcome. Ask me about the news any time.");
   if (subject.length === 0)
@@ -68,7 +71,10 @@ function decide(prompt: Prompt): ModelOutput {
   }
   return {
     tool: "searchNews",
-    input: { query: subject.slice(0, QUERY_WORDS).join(" "), ...(from && { from, to }) },
+    input: {
+      query: subject.slice(0, QUERY_WORDS).join(" "),
+      ...(period && { from: period.from, to: period.to }),
+    },
   };
 }
 
@@ -84,25 +90,16 @@ function retell(result: SearchResult | undefined): string {
 }
 
 function format(prompt: Prompt, generic: unknown): string | undefined {
-  const { schema, tag, asksFor } = prompt;
+  const { schema, question, asksFor } = prompt;
   if (!schema) return undefined;
-  const message = tag("latest_response") ?? "";
   const articles = searchResult(prompt)?.articles ?? [];
-  const reply: NewsReply = {
-    intent: intentOf(prompt, articles),
+  const reply: Partial<NewsReply> = {
+    // The contract corrects it where no search was made, or none found anything.
+    intent: has(question, ASKS_FOR_ANALYSIS) ? "TOPIC_ANALYSIS" : "NEWS_SEARCH",
     confidence: Math.min(50 + 10 * articles.length, 90),
-    message,
-    articles: articles.map(({ title, url, source, publishedAt }) => ({ title, url, source, publishedAt })),
-    other_links: [],
   };
   const json = JSON.stringify(Object.assign({}, generic, reply), null, 2);
   return asksFor("final_response") ? `<final_response>${json}</final_response>` : json;
-}
-
-function intentOf({ question, results }: Prompt, articles: Article[]): NewsReply["intent"] {
-  if (results.length === 0) return "CHAT_ONLY";
-  if (articles.length === 0) return "NO_RESULTS";
-  return has(question, ASKS_FOR_ANALYSIS) ? "TOPIC_ANALYSIS" : "NEWS_SEARCH";
 }
 
 function searchResult({ results }: Prompt): SearchResult | undefined {
@@ -118,6 +115,7 @@ function answer(text: string): string {
   return `<answer>${text}</answer>`;
 }
 
-function ask(question: string): ModelOutput {
-  return { tool: "askuser", input: { question } };
+function ask({ tools }: Prompt, question: string): ModelOutput {
+  const hasTool = tools.some(({ name }) => name.endsWith("askuser"));
+  return hasTool ? { tool: "askuser", input: { question } } : answer(question);
 }

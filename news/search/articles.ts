@@ -1,7 +1,7 @@
 import { dayOf, type Clock } from "./period";
 import type { Article, Listing } from "./source";
 
-/** The formatter has 1,536 tokens in which to repeat them all. */
+/** Each becomes a card in the reply, and two stages read them all. */
 const MAX_ARTICLES = 8;
 /** A tool's response may be 25 KB. The rest is for the envelope, which echoes the session's attributes. */
 const MAX_BYTES = 16_000;

@@ -29,6 +29,9 @@ const HOUR_MS = 3_600_000;
 const CACHE_MS = 15 * 60_000;
 const CACHE_ENTRIES = 200;
 
+const FOUND = "Say what these show together, with their dates and sources. Claim no more than they say.";
+const NOT_FOUND = "Nothing was found. Say so, and ask the user one question that would improve the search.";
+
 export const searchGdelt = createSearch(gdelt());
 export const searchNewsApi = createSearch(newsApi);
 
@@ -61,10 +64,9 @@ export function createSearch(source: NewsSource, timeoutMs = SEARCH_SECONDS * 10
     }
     const { articles } = entry;
     const found = articles.length > 0;
-    const note = [shortened && reach, !found && delayNote(source, clock.now - end.getTime())]
-      .filter(Boolean)
-      .join(" ");
-    return { status: found ? "found" : "no_results", period, ...(note && { note }), articles };
+    const notes = found ? [FOUND] : [NOT_FOUND, delayNote(source, clock.now - end.getTime())];
+    const note = [shortened && reach, ...notes].filter(Boolean).join(" ");
+    return { status: found ? "found" : "no_results", period, articles, note };
   };
 }
 
@@ -91,6 +93,7 @@ function failure(error: unknown): SearchResult {
   console.warn(
     JSON.stringify({ level: "WARN", message: "The news source is unavailable", cause: String(error) }),
   );
-  const note = "The news source did not answer, so nothing is known either way. Do not search again now.";
+  const note =
+    "The news source did not answer, so nothing is known either way. Say so, and do not search again now.";
   return { status: "unavailable", note, articles: [] };
 }

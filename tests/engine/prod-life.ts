@@ -88,7 +88,7 @@ export function describeProdLife(runtime: Runtime): void {
     });
 
     it("publishes a prompt edit in index.ts, with no build, and its preview replaces nothing", async () => {
-      amend(stack, `args.stages.orchestration.guidance += " Prefer wire services."`);
+      amend(stack, `args.stages.orchestration.template.system += " Prefer wire services."`);
       const { changeSummary } = JSON.parse((await stack.run(["preview", "--json"])).stdout);
       assert.deepEqual(Object.keys(changeSummary).sort(), ["same", "update"]);
       await release();

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import * as z from "zod";
+import { articlesFound, intentOf } from "../../news/known";
 import { plainReply, replySchema, type NewsReply } from "../../news/reply";
 import { dropInventedUrls } from "../../news/review";
 
@@ -11,41 +12,40 @@ const replyWith = (urls: string[], links: string[] = []): NewsReply => ({
   other_links: links.map((link) => ({ title: "L", link })),
 });
 
-function review(reply: NewsReply, results: unknown[], allowedHosts: string[] = []) {
+function review(reply: NewsReply, allowedHosts: string[] = []) {
   const counts: Record<string, unknown> = {};
-  const toolResults = results.map((result) => ({ tool: "searchNews", arguments: {}, result }));
-  return {
-    counts,
-    reply: dropInventedUrls(
-      reply,
-      { toolResults, count: (name, amount) => (counts[name] = amount) },
-      allowedHosts,
-    ),
-  };
+  const count = (name: string, amount?: number) => (counts[name] = amount);
+  return { counts, reply: dropInventedUrls(reply, { count }, allowedHosts) };
 }
 
-describe("the news agent's review", () => {
-  const found = { articles: [{ ...article("https://example.com/a"), summary: "See https://example.net/" }] };
-
-  it("leaves alone what any search returned", () => {
-    const reply = replyWith(["https://EXAMPLE.com/a#top"], ["https://example.com/b"]);
-    const reviewed = review(reply, [
-      found,
-      "The tool failed.",
-      { articles: [article("https://example.com/b")] },
-    ]);
-    assert.equal(reviewed.reply, reply);
-    assert.deepEqual(reviewed.counts, { DroppedUrls: 0 });
+describe("what the news agent's code knows", () => {
+  const [a, b] = ["https://example.com/a", "https://example.com/b"].map(article);
+  const after = (...results: unknown[]) => ({
+    toolResults: results.map((result) => ({ tool: "searchNews", arguments: {}, result })),
   });
 
-  it("drops and counts the rest, near misses and links in summaries too", () => {
-    const reply = replyWith(
-      ["https://example.com/a", "https://example.com/", "https://example.com/a?b"],
-      ["https://example.net/"],
-    );
-    assert.deepEqual(review(reply, [found]), {
-      reply: replyWith(["https://example.com/a"]),
-      counts: { DroppedUrls: 3 },
+  it("lists each article of each search once, without its summary", () =>
+    assert.deepEqual(
+      articlesFound(
+        after({ articles: [{ ...a, summary: "More" }] }, "The tool failed.", { articles: [a, b] }),
+      ),
+      [a, b],
+    ));
+
+  it("leaves the model only the choice between a search and an analysis", () => {
+    const turns = [after(), after({ articles: [] }), after({ articles: [a] })];
+    const intents = (written: NewsReply["intent"]) => turns.map((turn) => intentOf(written, turn));
+    assert.deepEqual(intents("CHAT_ONLY"), ["CHAT_ONLY", "NO_RESULTS", "NEWS_SEARCH"]);
+    assert.deepEqual(intents("TOPIC_ANALYSIS"), ["CHAT_ONLY", "NO_RESULTS", "TOPIC_ANALYSIS"]);
+  });
+});
+
+describe("the news agent's review", () => {
+  it("keeps a link to an article, and drops and counts the rest, near misses too", () => {
+    const [urls, kept] = [["https://example.com/a"], ["https://EXAMPLE.com/a#top"]];
+    assert.deepEqual(review(replyWith(urls, [...kept, "https://example.com/", "https://example.com/a?b"])), {
+      reply: replyWith(urls, kept),
+      counts: { DroppedUrls: 2 },
     });
   });
 
@@ -57,17 +57,11 @@ describe("the news agent's review", () => {
       "https://notexample.net/",
     ];
     assert.deepEqual(
-      review(
-        replyWith([], [...kept, ...lookalikes]),
-        [],
-        ["example.org", "*.example.net"],
-      ).reply.other_links.map(({ link }) => link),
+      review(replyWith([], [...kept, ...lookalikes]), ["example.org", "*.example.net"]).reply.other_links.map(
+        ({ link }) => link,
+      ),
       kept,
     );
-  });
-
-  it("does not claim articles when all were invented", () => {
-    assert.equal(review(replyWith(["https://example.com/a"]), [{ articles: [] }]).reply.intent, "NO_RESULTS");
   });
 });
 

@@ -48,6 +48,7 @@ describe("the news search", () => {
       answering(found(listing(1, { title: "Rates hold at 3 % , bank says ( again ) of .NET" })));
       assert.deepEqual(await search({ from: "2026-03-16", to: "2026-03-17" }), {
         status: "found",
+        note: "Say what these show together, with their dates and sources. Claim no more than they say.",
         period: { from: "2026-03-16", to: "2026-03-17" },
         articles: [
           {
@@ -212,8 +213,8 @@ describe("the news search", () => {
       const noteFor = async (to: string) =>
         (await createSearch(newsApi)({ query: "solar", to }, context)).note;
       assert.match((await noteFor("2026-03-17"))!, /may withhold the last 24 hours/);
-      assert.equal(await noteFor("2026-03-16"), undefined);
-      assert.equal(await noteFor("2026-03-18"), undefined);
+      assert.doesNotMatch(await noteFor("2026-03-16"), /withhold/);
+      assert.doesNotMatch(await noteFor("2026-03-18"), /withhold/);
     });
 
     it("skips withdrawn articles, and takes null fields", async () => {

@@ -57,11 +57,7 @@ describe("the news cases", () => {
     const invented = JSON.stringify({
       intent: "NEWS_SEARCH",
       confidence: 90,
-      message: "See this.",
-      articles: [
-        { title: "Made up", url: "https://example.net/made-up", source: "Nobody", publishedAt: "2026-03-17" },
-      ],
-      other_links: [],
+      other_links: [{ title: "Made up", link: "https://example.net/made-up" }],
     });
     const faults: [fault: string, pattern: string, caseName: string, Script][] = [
       [
@@ -83,7 +79,7 @@ describe("the news cases", () => {
         { orchestration: ["The act passed last year."] },
       ],
       [
-        "an invented article",
+        "an invented link",
         "tool-under-use",
         "an empty search invents nothing",
         { postProcessing: [invented] },
@@ -92,16 +88,14 @@ describe("the news cases", () => {
         "JSON that is cut off",
         "broken-json",
         "articles are whole objects",
-        { postProcessing: [invented.slice(0, 120)] },
+        { postProcessing: [invented.slice(0, 90)] },
       ],
       [
         "a list sent as text",
         "broken-json",
         "small talk has the same shape",
         {
-          postProcessing: [
-            '{"intent":"CHAT_ONLY","confidence":9,"message":"Hi","articles":"[]","other_links":[]}',
-          ],
+          postProcessing: ['{"intent":"CHAT_ONLY","confidence":9,"other_links":"[]"}'],
         },
       ],
       [
@@ -172,13 +166,6 @@ describe("the news cases", () => {
         "unresolved-dates",
       ],
       [
-        "a lost $latest_response$",
-        "POST_PROCESSING",
-        lose("$latest_response$"),
-        "the answer gives the figure",
-        "thin-answer",
-      ],
-      [
         "a stop sequence",
         "POST_PROCESSING",
         set({ stopSequences: ["}"] }),
@@ -188,7 +175,7 @@ describe("the news cases", () => {
       [
         "a low token limit",
         "POST_PROCESSING",
-        set({ maxLength: 128 }),
+        set({ maxLength: 8 }),
         "a long list is finished",
         "broken-json",
       ],

@@ -1,4 +1,8 @@
 import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
+import { WebSocket } from "ws";
+import { forcedToolOf, toolsOf } from "../../../bedrock/converse";
+import { ChatClient } from "../../../client";
 import type { NewsReply } from "../../../news/reply";
 import { AWS_TYPES, ofType } from "../../../local/resource";
 import { loadStack, testStack, type AskOptions, type TestStack } from "../../../local/test-stack";
@@ -39,8 +43,8 @@ for (const name of ["dev", "prod"] as const) {
         ]),
         [
           ...(isProd ? [["PRE_PROCESSING", 0]] : []),
-          ["ORCHESTRATION", 0.4],
-          ["ORCHESTRATION", 0.4],
+          ["ORCHESTRATION", 0],
+          ["ORCHESTRATION", 0],
           ["POST_PROCESSING", 0],
         ],
       );
@@ -136,5 +140,48 @@ describe("the news agent, changed by config alone", () => {
       script: { postProcessing: [JSON.stringify(written)] },
     });
     assert.deepEqual([outcome, reply.other_links, counts], ["mended", links.slice(0, 1), { DroppedUrls: 1 }]);
+  });
+});
+
+describe("the news agent on Converse, with its own model", () => {
+  let stack: TestStack;
+  before(async () => (stack = await loadStack({ directory: ROOT, config: { runtime: "converse" } })));
+  after(() => stack.close());
+
+  it("gives the model the period's dates, and forces from it only what code cannot know", async () => {
+    const { reply, outcome, requests } = await ask(stack, EU_AI);
+    assert.deepEqual(
+      [stack.findings, outcome, reply.intent, reply.articles.length],
+      [[], "valid", "NEWS_SEARCH", 3],
+    );
+    assert.match(requests[0].messages[0].content[0].text, /latest: .*"2026-03-11", "to": "2026-03-18"/);
+    assert.deepEqual(
+      toolsOf(requests[0]).map(({ name }) => name),
+      ["searchNews"],
+    );
+    assert.deepEqual(forcedToolOf(requests.at(-1)).inputSchema.json.required, [
+      "intent",
+      "confidence",
+      "other_links",
+    ]);
+  });
+
+  it("asks its question as an answer", async () =>
+    assert.match((await ask(stack, "What happened with that tech company?")).text, /^Which one/));
+
+  it("streams its answer before the formatter has written anything", async () => {
+    let draft = "";
+    let draftAtFormatting = "";
+    const format = async () => {
+      while (draft !== "Hello to you.") await sleep(10);
+      draftAtFormatting = draft;
+      return '{"intent": "CHAT_ONLY", "confidence": 90, "other_links": []}';
+    };
+    const script = { orchestration: ["<answer>Hello to you.</answer>"], postProcessing: [format] };
+    const client = new ChatClient({ url: await stack.chatUrl({ script }), WebSocket });
+    const { outcome } = await client
+      .send("c", "Hello", { onDelta: (text) => (draft += text) })
+      .finally(() => client.close());
+    assert.deepEqual([outcome, draftAtFormatting], ["valid", "Hello to you."]);
   });
 });
