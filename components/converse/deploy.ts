@@ -2,6 +2,7 @@ import * as aws from "@pulumi/aws";
 import * as pulumi from "@pulumi/pulumi";
 import { DEFINITION_FILE, TURN_ENV } from "../../functions/turn/settings";
 import { grantAgentAccess } from "../agent-access";
+import { ownModule } from "../bundle/from-module";
 import { createHistoryTable, mayKeepHistory } from "../history-table";
 import { existingRole } from "../iam";
 import { createLambdaRole } from "../lambda";
@@ -32,6 +33,7 @@ export function deployConverse(name: string, plan: AgentPlan, parent: pulumi.Res
         formatterRetry: args.stages?.postProcessing?.retry ?? false,
         historyDays,
         features: featuresOf(args),
+        createRetriever: args.knowledgeBases && ownModule("functions/turn/retriever", "createRetriever"),
       },
       files: { [DEFINITION_FILE]: definition.json },
       environment: { [TURN_ENV.table]: table.name },

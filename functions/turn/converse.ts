@@ -23,7 +23,7 @@ export type Services = Omit<Ports, "parser" | "tool"> & { invoke: Invoke };
 /** The turn function of an agent on the Converse API. */
 export function createConverseTurnHandler(options: ConverseTurnOptions): TurnHandler {
   const store = createDynamoStore(new DynamoDBClient(QUICK_CALLS), requiredEnv(TURN_ENV.table));
-  const services = { ...bedrockPorts(), invoke: lambdaInvoker(), store };
+  const services = { ...bedrockPorts(options.createRetriever?.()), invoke: lambdaInvoker(), store };
   return createTurnHandler(converseRuntime(readDefinition(), services, options), options);
 }
 

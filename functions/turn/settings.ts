@@ -1,5 +1,6 @@
 import type { Contract } from "../contract/contract";
 import type { Features } from "../loop/features";
+import type { Ports } from "../loop/ports";
 import type { ClientToolSchemas } from "../loop/tools/pause";
 import type { AgentEvent } from "../protocol/events";
 import type { TurnLimits } from "../protocol/limits";
@@ -58,6 +59,8 @@ export interface ConverseTurnOptions extends TurnOptions {
   formatterRetry: boolean;
   historyDays: number;
   features?: Features;
+  /** Set when the agent has a knowledge base. */
+  createRetriever?: () => Ports["retrieve"];
 }
 
 /** The environment variables of a turn function. */

@@ -1,3 +1,5 @@
+const WEEKDAYS = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
+
 /** Making a formatter takes longer than all the rest of a turn's own work, so the last one is kept. */
 let last: { timeZone: string; format: Intl.DateTimeFormat } | undefined;
 
@@ -24,6 +26,9 @@ function formatIn(timeZone: string): Intl.DateTimeFormat {
 
 /** Such as `2026-12-25T21:00:00+01:00 (Friday, Europe/Paris)`. Models are poor at working out the weekday. */
 export function userTime(now: Date, timeZone: string): string {
+  // A process's first formatter loads the time zone data, which the default zone does not need.
+  if (timeZone === "UTC")
+    return `${now.toISOString().slice(0, 19)}+00:00 (${WEEKDAYS[now.getUTCDay()]}, UTC)`;
   const parts = formatIn(timeZone).formatToParts(now);
   const part = (type: Intl.DateTimeFormatPartTypes) => parts.find((each) => each.type === type)?.value ?? "";
   const date = [part("year"), part("month"), part("day")].join("-");

@@ -12,6 +12,7 @@ const MARKS = {
   concurrent: /did not pass PRE_PROCESSING/,
   tracing: /gen_ai\.|opentelemetry/,
   mcp: /tools\/call/,
+  knowledgeBases: /retrievalQuery:\{text/,
   "the price list": /input_mtok/,
 };
 
@@ -26,6 +27,10 @@ const AGENTS: Record<string, [args: object, features: string[]]> = {
   fallbackModels: [{ fallbackModels: [BASE.model] }, ["fallbackModels"]],
   concurrent: [{ stages: { preProcessing: { concurrent: true } } }, ["concurrent"]],
   tracing: [{ tracing: { url: "https://collector.invalid" } }, ["tracing"]],
+  knowledgeBases: [
+    { knowledgeBases: { policies: { id: "POLICIES01", description: "The policy" } } },
+    ["knowledgeBases"],
+  ],
   plainTemplate: [orchestration({ template: templateWith({}) }), []],
   cachingTemplate: [orchestration({ template: templateWith(cached) }), ["cache"]],
   thinkingTemplate: [
