@@ -1,0 +1,144 @@
+import { execFileSync } from "node:child_process";
+import { statSync } from "node:fs";
+import { cpus } from "node:os";
+import { join } from "node:path";
+import { sum } from "../../cli/eval/statistics";
+import type { Tokens } from "../../functions/protocol/events";
+import { deployLocally } from "../../local/deployment";
+import { evaluateStack } from "../../local/stack";
+import { Scratch } from "../tools/checkout";
+import { startConversation, type TurnMeasure } from "./peers/conversation";
+import { host } from "./peers/hosted";
+import { PRICES } from "./peers/prompt-cache";
+import { TURNS } from "./peers/scenario";
+import { LATENCY } from "./peers/simulated-bedrock";
+import { installPeers, modernNode, ourSubject, peerSubject, type Subject } from "./peers/subjects";
+import type { Measure } from "./run";
+import { median } from "./timing";
+
+const CONVERSATIONS = 2;
+const COLD_LOADS = 11;
+
+interface Sample {
+  subject: Subject;
+  turns: TurnMeasure[];
+  calls: Tokens[];
+  loadsMs: number[];
+}
+
+const mean = (values: number[]) => sum(values) / values.length;
+const firstWord =
+  (usesTool: boolean) =>
+  ({ turns }: Sample) =>
+    median(turns.filter((turn) => turn.usesTool === usesTool).map(({ firstWordMs }) => firstWordMs));
+const billed = (call: Tokens) => sum(Object.entries(PRICES).map(([kind, price]) => call[kind] * price));
+
+/** `within` is how many times the better peer's figure ours may be. */
+const ROWS: { name: string; of: (sample: Sample) => number; within?: number }[] = [
+  { name: "first word, no tool (ms)", of: firstWord(false), within: 1 },
+  { name: "first word, after a tool (ms)", of: firstWord(true), within: 1 },
+  { name: "whole reply (ms)", of: ({ turns }) => median(turns.map(({ replyMs }) => replyMs)) },
+  { name: "model calls a turn", of: ({ turns, calls }) => calls.length / turns.length },
+  {
+    name: "billed tokens a turn",
+    of: ({ turns, calls }) => sum(calls.map(billed)) / turns.length,
+    within: 1.1,
+  },
+  { name: "CPU a turn (ms)", of: ({ turns }) => mean(turns.map(({ cpuMs }) => cpuMs)), within: 1 },
+  { name: "cold load (ms of CPU)", of: ({ loadsMs }) => median(loadsMs), within: 1 },
+  {
+    name: "bundle (kB)",
+    of: ({ subject: { turn, tool } }) =>
+      sum([turn, tool ?? []].flat().map(({ file }) => statSync(file).size)) / 1000,
+  },
+];
+
+export async function measure(): Promise<Measure[]> {
+  const node = modernNode();
+  installPeers();
+  const scratch = new Scratch();
+  const stack = await evaluateStack({ directory: join(__dirname, "peers") });
+  const deployment = await deployLocally(stack);
+  try {
+    const folder = scratch.folder();
+    const our = (name: string, agent: string) => ourSubject(folder, name, agent, stack, deployment.endpoint);
+    const [ours, supplied, screened, concurrent, ...peers] = await sampled(node, [
+      our("ours", "plain"),
+      our("fields from code", "supplied"),
+      our("screening first", "screened"),
+      our("screening beside", "concurrent"),
+      await peerSubject(folder, "AI SDK", "ai-sdk", "ai"),
+      await peerSubject(folder, "Strands", "strands", "@strands-agents/sdk"),
+    ]);
+    return [
+      ...conditions(node),
+      ...ROWS.map(({ name, of, within }) => ({
+        name,
+        value: figures([ours, ...peers], of),
+        ...(within && {
+          target: within > 1 ? "within 10% of both" : "ahead of both",
+          met: of(ours) < within * Math.min(...peers.map(of)),
+        }),
+      })),
+      ...ROWS.slice(0, 6).map(({ name, of }) => ({
+        name: `ours in other forms, ${name}`,
+        value: figures([supplied, screened, concurrent], of),
+      })),
+    ];
+  } finally {
+    await deployment.close();
+    scratch.remove();
+  }
+}
+
+/** The subjects take turns, message by message, so that noise falls on all alike. */
+async function sampled(node: string, subjects: Subject[]): Promise<Sample[]> {
+  const samples = subjects.map((subject): Sample => ({ subject, turns: [], calls: [], loadsMs: [] }));
+  for (let round = 0; round < CONVERSATIONS; round++) {
+    const open = await Promise.all(subjects.map((subject) => startConversation(node, subject)));
+    try {
+      for (const turn of TURNS)
+        for (const [index, conversation] of open.entries())
+          samples[index].turns.push(await conversation.say(turn));
+      open.forEach(({ calls }, index) => samples[index].calls.push(...calls));
+    } finally {
+      await Promise.all(open.map(({ close }) => close()));
+    }
+  }
+  for (let round = 0; round < COLD_LOADS; round++)
+    for (const { subject, loadsMs } of samples) loadsMs.push(await coldLoad(node, subject));
+  return samples;
+}
+
+/** Ours has two functions to load, and both count. */
+async function coldLoad(node: string, { turn, tool }: Subject): Promise<number> {
+  let total = 0;
+  for (const bundle of tool ? [turn, tool] : [turn]) {
+    const { load, close } = await host(node, bundle);
+    close();
+    total += load.cpuMs;
+  }
+  return total;
+}
+
+function figures(samples: Sample[], of: (sample: Sample) => number): string {
+  const rounded = (value: number) => (value < 10 ? value.toFixed(1) : Math.round(value));
+  return samples.map((sample) => `${sample.subject.name}: ${rounded(of(sample))}`).join(", ");
+}
+
+function conditions(node: string): Measure[] {
+  const { firstTokenMs, uncachedTokenMs, outputTokenMs } = LATENCY;
+  const version = execFileSync(node, ["--version"], { encoding: "utf8" }).trim();
+  return [
+    {
+      name: "on",
+      value: `Node ${version}, ${cpus().length} cores of ${cpus()[0].model}; ${CONVERSATIONS} conversations of ${TURNS.length} turns each`,
+    },
+    {
+      name: "Bedrock is simulated",
+      value:
+        `a script answers after ${firstTokenMs} ms and ${uncachedTokenMs} ms an uncached token, then takes ${outputTokenMs} ms a token. ` +
+        `A cache read is billed as ${PRICES.cacheReadTokens} input tokens, a write as ${PRICES.cacheWriteTokens}, and output as ${PRICES.outputTokens}`,
+    },
+  ];
+}

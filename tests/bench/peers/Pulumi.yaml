@@ -1,0 +1,3 @@
+name: peers
+runtime: nodejs
+main: ours.ts
