@@ -1,5 +1,5 @@
 import { dayOf, lease, quota, type Allowance } from "./allowances";
-import type { Spending } from "./chat";
+import type { Payer, Spending } from "./chat";
 import type { ErrorFrame } from "./frames";
 import type { ChatLimits } from "./settings";
 import type { Ticket } from "./requests";
@@ -23,11 +23,16 @@ export class Admission {
 
   /** Takes all that the request needs, or nothing, and then says why. */
   async admit(ticket: Ticket): Promise<ErrorFrame | undefined> {
-    const cap = await this.spending?.capReached(ticket);
-    if (cap) return refusal(ticket, { code: "limit_exceeded", message: cap.message }, cap.until);
     const taken: Allowance[] = [];
     // What all callers share comes last, so that a caller who is over a limit never touches it.
-    const gates = [...this.whileRunning(ticket), ...this.rates(ticket), ...this.stackPlace(ticket)];
+    // A cap is read once the place is held, so only turns that had a place when it was reached can pass it.
+    const gates = [
+      ...this.whileRunning(ticket),
+      ...this.cap(ticket, "caller"),
+      ...this.rates(ticket),
+      ...this.stackPlace(ticket),
+      ...this.cap(ticket, "stack"),
+    ];
     for (const { allowance, code, message } of gates) {
       const freeAt = await allowance.take();
       if (freeAt === undefined) {
@@ -35,7 +40,9 @@ export class Admission {
         continue;
       }
       await Promise.all(taken.map((each) => each.giveBack()));
-      return refusal(ticket, { code, message }, freeAt);
+      const wait = Math.max(1, Math.ceil((freeAt - Date.now()) / 1000));
+      const retry = code === "limit_exceeded" && { retryAfterSeconds: wait };
+      return { type: "error", requestId: ticket.requestId, code, message, ...retry };
     }
     return undefined;
   }
@@ -87,6 +94,15 @@ export class Admission {
     return [limit(lease(this.table, place), message)];
   }
 
+  private cap(ticket: Ticket, payer: Payer): Gate[] {
+    const allowance = this.spending?.allowance(ticket, payer);
+    // The amount is left out: it is the operator's business, and a user sees this.
+    const has = payer === "caller" ? "You have reached your" : "This service has reached its";
+    return allowance
+      ? [limit(allowance, `${has} spending limit for the day. Try again after midnight UTC.`)]
+      : [];
+  }
+
   private rates({ callerId, requestId }: Ticket): Gate[] {
     const { callerPerMinute, callerPerDay, stackPerDay } = this.limits;
     const now = Date.now();
@@ -107,21 +123,6 @@ export class Admission {
       ),
     ];
   }
-}
-
-function refusal(
-  { requestId }: Ticket,
-  { code, message }: Omit<Gate, "allowance">,
-  freeAt: number,
-): ErrorFrame {
-  const wait = Math.max(1, Math.ceil((freeAt - Date.now()) / 1000));
-  return {
-    type: "error",
-    requestId,
-    code,
-    message,
-    ...(code === "limit_exceeded" && { retryAfterSeconds: wait }),
-  };
 }
 
 function limit(allowance: Allowance, message: string): Gate {

@@ -1,6 +1,7 @@
 import type { OnEvent } from "../protocol/events";
 import type { TurnRequest } from "../protocol/turn";
 import type { Admission } from "./admission";
+import type { Allowance } from "./allowances";
 import type { ErrorFrame, FinalFrame } from "./frames";
 import type { Requests, Ticket } from "./requests";
 import type { ChatOptions } from "./settings";
@@ -45,9 +46,11 @@ export interface RequestObserver {
   settled(ticket: Ticket, frame: FinalFrame): Promise<void>;
 }
 
+export type Payer = "caller" | "stack";
+
 export interface Spending {
-  /** Why the caller may start nothing more, and until when. */
-  capReached(ticket: Ticket): Promise<{ message: string; until: number } | undefined>;
+  /** Has room until the day's cap is reached. Undefined when this payer has no cap. */
+  allowance(ticket: Ticket, payer: Payer): Allowance | undefined;
   /** Counts a request's cost from its events. `close` resolves once that is stored, and never rejects. */
   meter(ticket: Ticket): { onEvent: OnEvent; close(): Promise<void> };
 }

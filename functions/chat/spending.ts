@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { dayOf, keptPast } from "./allowances";
-import type { Spending } from "./chat";
+import type { Payer, Spending } from "./chat";
 import { CostTally } from "./cost-tally";
 import { logFailure } from "./log";
 import type { Ticket } from "./requests";
@@ -8,31 +8,26 @@ import type { ChatOptions } from "./settings";
 import { keyOf, type Table } from "./table";
 
 /** The table counts in whole billionths of a dollar, so that its sums are exact. */
-const UNITS_A_DOLLAR = 1e9;
+const unitsOf = (usd: number) => Math.round(usd * 1e9);
 
 interface Account {
   key: string;
-  usdPerDay: number;
-  message: string;
+  cap: number;
+  /** When its day ends. */
+  until: number;
 }
 
 /** Keeps the day's cost of model calls, for each cap that is set. Only a stack with a cap bundles it. */
 export function createSpending(table: Table, { limits, prices = [] }: ChatOptions): Spending {
-  function accountsOf({ callerId }: Ticket, day: number): Account[] {
-    const whose = [
-      { key: keyOf("spent", callerId, day), usdPerDay: limits.callerUsdPerDay, has: "You have reached your" },
-      { key: keyOf("spent", day), usdPerDay: limits.stackUsdPerDay, has: "This service has reached its" },
-    ];
-    // The amount is the operator's business, and a message is shown to the user.
-    return whose.flatMap(({ key, usdPerDay, has }) =>
-      usdPerDay === undefined
-        ? []
-        : { key, usdPerDay, message: `${has} spending limit for the day. Try again after midnight UTC.` },
-    );
+  function accountOf({ callerId }: Ticket, payer: Payer): Account | undefined {
+    const usd = limits[`${payer}UsdPerDay`];
+    const { day, until } = dayOf(Date.now());
+    const key = payer === "caller" ? keyOf("spent", day, callerId) : keyOf("spent", day);
+    return usd === undefined ? undefined : { key, cap: unitsOf(usd), until };
   }
 
   /** Adds to one account what a turn has cost since the last write that worked. Writes go one at a time. */
-  function biller(ticket: Ticket, { key }: Account, until: number) {
+  function biller(ticket: Ticket, { key, until }: Account) {
     let billed = 0;
     let writing = Promise.resolve();
     async function bill(total: number): Promise<void> {
@@ -47,23 +42,26 @@ export function createSpending(table: Table, { limits, prices = [] }: ChatOption
     }
     return (usd: number) =>
       (writing = writing
-        .then(() => bill(Math.round(usd * UNITS_A_DOLLAR)))
+        .then(() => bill(unitsOf(usd)))
         .catch((error: unknown) => logFailure("spending", error, ticket.requestId)));
   }
 
   return {
-    async capReached(ticket) {
-      const { day, until } = dayOf(Date.now());
-      for (const { key, usdPerDay, message } of accountsOf(ticket, day)) {
-        const { units = 0 } = (await table.get<{ units?: number }>(key)) ?? {};
-        if (units >= Math.round(usdPerDay * UNITS_A_DOLLAR)) return { message, until };
-      }
-      return undefined;
+    allowance(ticket, payer) {
+      const account = accountOf(ticket, payer);
+      if (!account) return undefined;
+      return {
+        async take() {
+          const { units = 0 } = (await table.get<{ units?: number }>(account.key)) ?? {};
+          return units < account.cap ? undefined : account.until;
+        },
+        giveBack: () => Promise.resolve(),
+      };
     },
 
     meter(ticket) {
-      const { day, until } = dayOf(Date.now());
-      const billers = accountsOf(ticket, day).map((account) => biller(ticket, account, until));
+      const accounts = [accountOf(ticket, "caller"), accountOf(ticket, "stack")];
+      const billers = accounts.flatMap((account) => (account ? biller(ticket, account) : []));
       const tally = new CostTally(prices);
       const billAll = () => Promise.all(billers.map((bill) => bill(tally.usd)));
       return {

@@ -101,7 +101,7 @@ describe("a cap in dollars", () => {
     await alice.say("r1");
     const turn = await chat.play(chat.jobs[0]);
     [call("a"), result("a", 1)].forEach(turn.emit);
-    await until(() => chat.chat.spending!.capReached(chat.jobs[0].ticket));
+    await until(() => chat.chat.spending!.allowance(chat.jobs[0].ticket, "stack")!.take());
     assert.match((await bob.say("r1")).message, /^This service has reached its spending limit/);
     assert.equal((await turn.end(replyOf("Hi")))?.type, "reply");
   });
