@@ -5,7 +5,7 @@ const turns = Number(process.env.BENCH_TURNS ?? 1000);
 const seed = Number(process.env.BENCH_SEED ?? 1);
 
 export async function measure(): Promise<Measure[]> {
-  const { counts, struck, broken } = await runUnderFaults({ turns, seed });
+  const { counts, slowest, struck, broken } = await runUnderFaults({ turns, seed });
   const { requests, pauses, writes, done, denied, unsure } = counts;
   return [
     {
@@ -22,6 +22,7 @@ export async function measure(): Promise<Measure[]> {
       name: "turns that ended",
       value: `${done} done, ${denied} denied, ${unsure} with a call whose result is unknown`,
     },
+    { name: "slowest request", value: `${slowest.seconds} s, ending in ${slowest.ending}` },
     ...Object.entries(broken).map(([name, cases]) => ({
       name,
       value: [cases.length, ...cases.slice(0, 3)].join(" "),

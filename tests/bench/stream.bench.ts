@@ -11,13 +11,16 @@ import type { Measure } from "./run";
 import { median } from "./timing";
 
 const STREAMS = Number(process.env.BENCH_STREAMS ?? 200);
-const RUNS = 11;
+const RUNS = 9;
 const WARM_UP_TURNS = 60;
 const TOKEN_MS = 20;
 /** Assumed: a hosted model takes a while over its prompt. The stack adds the same time whatever this is. */
 const FIRST_TOKEN_MS = 500;
 const WORDS = 100;
-const HALFWAY_WAIT_MS = 50_000;
+const HALFWAY_WAIT_MS = 70_000;
+const STREAM_WAIT_MS = 150_000;
+
+type Peer = Awaited<ReturnType<typeof openSocket>>;
 
 /** Each word names its stream and its place, so that any loss, repeat or swap changes the text. */
 const wordsOf = (name: string) => Array.from({ length: WORDS }, (_, index) => `${name}.${index} `);
@@ -96,15 +99,15 @@ async function firstWord(url: string, model: Model): Promise<Measure[]> {
 }
 
 /** Reads the bare frames. A `reset` counts against a stream, though a client would recover from it. */
-async function streamIsRight(url: string, name: string): Promise<boolean> {
-  const { socket, exchange } = await openSocket(url);
-  const frames = await exchange(message(name, "same", { requestId: "same", stream: true }));
+async function streamIsRight({ socket, frames, exchange }: Peer, name: string): Promise<boolean> {
+  const ended = exchange(message(name, "same", { requestId: "same", stream: true }));
+  await Promise.race([ended, sleep(STREAM_WAIT_MS, undefined, { ref: false })]);
   socket.close();
   const draft = frames
     .map(({ type, text }) => (type === "delta" ? text : type === "reset" ? "(reset)" : ""))
     .join("");
   const answer = wordsOf(name).join("").trim();
-  return draft === answer && frames.at(-1).reply?.message === answer;
+  return draft === answer && frames.at(-1)?.reply?.message === answer;
 }
 
 export async function measure(): Promise<Measure[]> {
@@ -120,10 +123,13 @@ export async function measure(): Promise<Measure[]> {
     let [waiting, together] = [0, 0];
     let release!: () => void;
     const allThere = new Promise<void>((resolve) => (release = resolve)).then(() => (together = waiting));
-    const patience = setTimeout(release, HALFWAY_WAIT_MS);
     deployment.stub({ model: pacedModel(() => (++waiting === STREAMS && release(), allThere)) });
     const names = Array.from({ length: STREAMS }, (_, index) => `s${index}`);
-    const right = (await Promise.all(names.map((name) => streamIsRight(urlFor(name), name)))).filter(Boolean);
+    const peers = await Promise.all(names.map((name) => openSocket(urlFor(name))));
+    const patience = setTimeout(release, HALFWAY_WAIT_MS);
+    const right = (await Promise.all(peers.map((peer, index) => streamIsRight(peer, names[index])))).filter(
+      Boolean,
+    );
     clearTimeout(patience);
     const ofAll = (name: string, count: number) => ({
       name,

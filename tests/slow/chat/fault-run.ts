@@ -11,8 +11,8 @@ const TURNS_A_CONVERSATION = 5;
 /** Few enough that each turn has a process to itself, as on Lambda. */
 const AT_ONCE = 5;
 const ATTEMPTS = 12;
-/** Well within the time for which a lost request holds its conversation. */
-const WAIT_MS = 25_000;
+/** Just past a request's deadline, by which even one whose worker and recovery both failed must have ended. */
+const WAIT_MS = 240_000;
 
 /** What the model's prompt says became of each call for an order. */
 function resultsFor(order: string, { messages }: ConverseRequest): string[] {
@@ -39,6 +39,7 @@ export async function runUnderFaults({
   const writes = new Map<string, number>();
   const finals = new Map<string, Set<string>>();
   const counts = { requests: 0, pauses: 0, done: 0, denied: 0, unsure: 0 };
+  const slowest = { seconds: 0, ending: "" };
   const broken = {
     "requests without a final frame": [] as string[],
     "requests with two different final frames": [] as string[],
@@ -103,9 +104,12 @@ export async function runUnderFaults({
   type Ending = { text?: string; code?: ChatError["code"]; paused?: PausedFrame };
   async function request(send: (options: object) => Promise<{ text: string }>): Promise<Ending> {
     const requestId = `r${++counts.requests}`;
+    const start = performance.now();
     const ending: Ending = await send({ requestId, signal: AbortSignal.timeout(WAIT_MS) }).catch(
       (error) => error,
     );
+    const seconds = Math.round((performance.now() - start) / 1000);
+    if (seconds > slowest.seconds) Object.assign(slowest, { seconds, ending: ending.code ?? "reply" });
     if (!finals.has(requestId)) broken["requests without a final frame"].push(requestId);
     return ending;
   }
@@ -175,5 +179,5 @@ export async function runUnderFaults({
   for (const [order, times] of writes) if (times > 1) broken["writes repeated"].push(order);
   for (const frames of finals.values())
     if (frames.size > 1) broken["requests with two different final frames"].push([...frames].join());
-  return { counts: { ...counts, writes: writes.size }, struck: faults.struck, broken };
+  return { counts: { ...counts, writes: writes.size }, slowest, struck: faults.struck, broken };
 }
