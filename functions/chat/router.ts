@@ -3,7 +3,7 @@ import { addConnection, ownerOf, removeConnection } from "./connections";
 import { identityOf } from "./identity";
 import { logFailure } from "./log";
 import { readFrame } from "./read-frame";
-import { cancelOnSocket, resumeOnSocket, startOnSocket, type Dispatch } from "./socket-requests";
+import { cancelOnSocket, failIfKnown, resumeOnSocket, startOnSocket, type Dispatch } from "./socket-requests";
 
 /** What API Gateway sends for a WebSocket route. */
 export interface GatewayEvent {
@@ -44,7 +44,9 @@ export function createRouter(chat: Chat, dispatch: Dispatch) {
       logFailure(frame.type, error, requestId);
       // An earlier request may be going well, so an error would be a false final frame.
       if (frame.type === "resume" || frame.type === "cancel") return;
-      await chat.send(connectionId, failure("failed", requestId));
+      // With the table out of reach, an error is still better than silence.
+      const isKnown = await failIfKnown(chat, connectionId, requestId).catch(() => false);
+      if (!isKnown) await chat.send(connectionId, failure("failed", requestId));
     }
     return;
   }

@@ -1,6 +1,7 @@
 import { admitRequest, type Arrival } from "./admit-request";
 import { cancelRequest } from "./cancel-request";
 import { failure, type Chat, type Job } from "./chat";
+import { ownerOf } from "./connections";
 import { collect, deliver, endIfOverdue, finish } from "./final-frame";
 import { logFailure } from "./log";
 import type { RequestName, RequestRecord, Ticket } from "./requests";
@@ -38,6 +39,17 @@ export async function resumeOnSocket(chat: Chat, name: RequestName, connectionId
 export async function cancelOnSocket(chat: Chat, name: RequestName, connectionId: string): Promise<void> {
   const record = await unfinished(chat, name, await cancelRequest(chat, name, connectionId), connectionId);
   if (record) await endUnlessStarted(chat, record.ticket, "cancelled");
+}
+
+/**
+ * For a frame that could not be handled. Its request may be running from an earlier copy, or may hold its
+ * conversation, so a known one ends only through the table, and only if no worker has it.
+ */
+export async function failIfKnown(chat: Chat, connectionId: string, requestId: string): Promise<boolean> {
+  const identity = await ownerOf(chat.table, connectionId);
+  const record = identity && (await chat.requests.find({ callerId: identity.caller.id, requestId }));
+  if (record) await endUnlessStarted(chat, record.ticket, "failed");
+  return record !== undefined;
 }
 
 /** The record of a request that is under way. For any other, the connection is sent a final frame. */

@@ -208,6 +208,28 @@ describe("a chat request", () => {
       assert.deepEqual(alice.seen(), ["accepted", "text", "reply", "accepted"]);
     });
 
+    it("after a request whose admission failed, and then the storing of that failure", async () => {
+      const alice = await start();
+      const { admission, requests } = chat.chat;
+      const admit = admission.admit.bind(admission);
+      const down = () => Promise.reject(new Error("down"));
+      mock.method(admission, "admit", (ticket: never) => admit(ticket).then(down), { times: 1 });
+      mock.method(requests, "settle", down, { times: 1 });
+      await alice.say("r1", "c");
+      await alice.say("r2", "c");
+      assert.deepEqual(alice.seen(), ["failed", "accepted"]);
+    });
+
+    it("once, with no false error, when the table fails at a repeat of a running request", async () => {
+      const alice = await start();
+      await alice.say("r1");
+      const turn = await chat.play(chat.jobs[0]);
+      mock.method(chat.chat.requests, "claim", () => Promise.reject(new Error("down")), { times: 1 });
+      await alice.say("r1");
+      await turn.end(replyOf("Hi"));
+      assert.deepEqual(alice.seen(), ["accepted", "text", "reply"]);
+    });
+
     it("three at once for a caller, even in a race", async () => {
       const alice = await start();
       await Promise.all(Array.from({ length: 8 }, (_, index) => alice.say(`r${index}`)));
