@@ -1,40 +1,18 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createWriteStream, existsSync } from "node:fs";
-import { mkdir, rename, writeFile } from "node:fs/promises";
+import { mkdir, rename, rm } from "node:fs/promises";
 import { createServer, type AddressInfo } from "node:net";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { findOnPath, TOOL_CACHE } from "../tools/cache";
 import { run } from "../tools/run";
+import { convert, SOURCE_FILES } from "./granite/convert";
 
 const OLLAMA_PACKAGE = "ollama=0.24.0=cpu*";
-const WEIGHTS = "HuggingFaceTB/SmolLM2-135M-Instruct";
-const WEIGHT_FILES = [
-  "config.json",
-  "generation_config.json",
-  "model.safetensors",
-  "special_tokens_map.json",
-  "tokenizer.json",
-  "tokenizer_config.json",
-];
-const MODEL = "smollm2-135m";
-
-/** Ollama refuses a request with tools unless the template uses `.Tools` and `.ToolCalls`. */
-const MODELFILE = `FROM ./weights
-PARAMETER num_ctx 8192
-PARAMETER stop "<|im_end|>"
-TEMPLATE """{{ if or .System .Tools }}<|im_start|>system
-{{ .System }}{{ if .Tools }}
-To use a tool, write <tool_call>{"name": NAME, "arguments": OBJECT}</tool_call>. The tools:
-{{ range .Tools }}{{ .Function }}
-{{ end }}{{ end }}<|im_end|>
-{{ end }}{{ range .Messages }}{{ if ne .Role "system" }}<|im_start|>{{ .Role }}
-{{ .Content }}{{ range .ToolCalls }}<tool_call>{"name": "{{ .Function.Name }}", "arguments": {{ .Function.Arguments }}}</tool_call>{{ end }}<|im_end|>
-{{ end }}{{ end }}<|im_start|>assistant
-"""
-`;
+const WEIGHTS = "ibm-granite/granite-4.0-350m";
+const MODEL = "granite";
 
 export interface Ollama {
   /** The value for `--model`. */
@@ -44,13 +22,16 @@ export interface Ollama {
   stop(): Promise<void>;
 }
 
-/** Starts Ollama on loopback with a very small model. The first call downloads both, about 350 MB. */
-export async function startOllama(): Promise<Ollama> {
+/** Starts Ollama on loopback with a very small model. The first call downloads both, about 750 MB. */
+export async function startOllama(port?: number): Promise<Ollama> {
   const home = join(TOOL_CACHE, "ollama");
-  const [command] = await Promise.all([install(join(home, "program")), download(join(home, "weights"))]);
-  const host = `127.0.0.1:${await freePort()}`;
+  const command = await install(join(home, "program"));
+  const host = `127.0.0.1:${await freePort(port)}`;
   const env = { OLLAMA_HOST: host, OLLAMA_MODELS: join(home, "models"), OLLAMA_NO_CLOUD: "1", HOME: home };
-  const server = spawn(command, ["serve"], { env: { ...process.env, ...env }, stdio: "ignore" });
+  const server = spawn(command, ["serve"], {
+    env: { ...process.env, ...env },
+    stdio: "ignore",
+  });
   const exited = once(server, "exit");
   const stop = async () => {
     server.kill();
@@ -58,8 +39,11 @@ export async function startOllama(): Promise<Ollama> {
   };
   try {
     if (!(await modelsAt(host)).includes(`${MODEL}:latest`)) {
-      await writeFile(join(home, "Modelfile"), MODELFILE);
-      await run(command, ["create", MODEL], { cwd: home, env });
+      const folder = join(home, MODEL);
+      await download(folder);
+      await convert(folder);
+      await run(command, ["create", MODEL, "--quantize", "q8_0"], { cwd: folder, env });
+      await rm(folder, { recursive: true });
     }
   } catch (error) {
     await stop();
@@ -71,7 +55,7 @@ export async function startOllama(): Promise<Ollama> {
 async function install(prefix: string): Promise<string> {
   const command = join(prefix, "bin", "ollama");
   if (existsSync(command)) return command;
-  if (!findOnPath("micromamba")) throw new Error("These tests need micromamba, to install Ollama with.");
+  if (!findOnPath("micromamba")) throw new Error("This needs micromamba, to install Ollama with.");
   console.error(`Installing Ollama into ${prefix}. This happens once.`);
   await run("micromamba", [
     "create",
@@ -86,8 +70,9 @@ async function install(prefix: string): Promise<string> {
 }
 
 async function download(folder: string): Promise<void> {
+  console.error(`Downloading ${WEIGHTS}. This happens once.`);
   await mkdir(folder, { recursive: true });
-  for (const file of WEIGHT_FILES.filter((name) => !existsSync(join(folder, name)))) {
+  for (const file of SOURCE_FILES.filter((name) => !existsSync(join(folder, name)))) {
     const response = await fetch(`https://huggingface.co/${WEIGHTS}/resolve/main/${file}`);
     if (!response.ok) throw new Error(`${WEIGHTS}/${file} could not be downloaded: HTTP ${response.status}`);
     await pipeline(response.body!, createWriteStream(join(folder, `${file}.part`)));
@@ -95,8 +80,9 @@ async function download(folder: string): Promise<void> {
   }
 }
 
-async function freePort(): Promise<number> {
-  const probe = createServer().listen(0, "127.0.0.1");
+/** Fails if the port is taken, so that no model is added to another server. */
+async function freePort(wanted = 0): Promise<number> {
+  const probe = createServer().listen(wanted, "127.0.0.1");
   await once(probe, "listening");
   const { port } = probe.address() as AddressInfo;
   await once(probe.close(), "close");

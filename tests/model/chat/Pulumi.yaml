@@ -1,0 +1,3 @@
+name: chat
+runtime: nodejs
+main: index.ts
