@@ -80,6 +80,18 @@ function resolver(callbacks: ReadonlyMap<string, string>): esbuild.Plugin {
           `use "bedrock-stages/runtime" there, and pass values through a tool's \`environment\`.`;
         return { errors: [{ text }] };
       });
+      // The serializer names a captured package by its file, which the package's `exports` may hide.
+      build.onResolve({ filter: /^[^.]/, namespace: "inline" }, async ({ path, kind, resolveDir }) => {
+        const { errors } = await build.resolve(path, { kind, resolveDir });
+        const file = errors.length > 0 ? loadedFile(path) : undefined;
+        return file === undefined ? undefined : { path: file };
+      });
     },
   };
+}
+
+/** The file that the program loaded, for a path under `node_modules`. Undefined if there are several. */
+function loadedFile(path: string): string | undefined {
+  const files = Object.keys(require.cache).filter((file) => file.endsWith(join("/node_modules", path)));
+  return files.length === 1 ? files[0] : undefined;
 }

@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import ts from "typescript";
 import { evaluateStack } from "../../../local/stack";
 import { loadStack, type TestStack } from "../../../local/testing";
+import { ROOT } from "../../support/command";
 import { COMPONENTS, projectWith } from "../../support/project";
 
 const COMPILER_OPTIONS = {
@@ -29,6 +30,7 @@ const WEB = {
 
 const AGENTS = `
 import { fromModule, StagedAgent, tool } from ${COMPONENTS};
+import { shout } from "shout";
 import { Order, Reply } from "../web/shapes";
 
 for (const runtime of ["classic", "converse"] as const) {
@@ -43,7 +45,7 @@ for (const runtime of ["classic", "converse"] as const) {
     contract: {
       schema: runtime === "classic" ? Reply : () => Reply,
       fallback: (message) => ({ message, count: 0 }),
-      refusalText: ({ message, caller }) => (caller?.claims.locale === "fr" ? \`Non : \${message}\` : undefined),
+      refusalText: ({ message, caller }) => (caller?.claims.locale === "fr" ? \`Non : \${shout(message)}\` : undefined),
     },
   });
 }`;
@@ -73,6 +75,9 @@ describe("ordinary habits", () => {
     "index.ts": 'import "./shop/agents";',
     "shop/agents.ts": AGENTS,
     "shop/types.ts": TYPES,
+    "shop/node_modules/shout/package.json": '{ "name": "shout", "type": "module", "exports": "./main.js" }',
+    "shop/node_modules/shout/main.js": "export const shout = (text) => text.toUpperCase();",
+    "shop/node_modules/shout/main.d.ts": "export function shout(text: string): string;",
     "shop/stock.ts": `export const count = ({ size }: { size: string }) => ({ size, left: 3 });
       export const plain = (message: string) => ({ message });`,
   });
@@ -91,12 +96,12 @@ describe("ordinary habits", () => {
       assert.match(JSON.stringify(requests), /no such size[^]*For the shopper/);
     });
 
-    it(`words a refusal for each turn on ${agent}`, async () => {
+    it(`words a refusal for each turn, with a package of ES modules, on ${agent}`, async () => {
       const refusal = async (locale: string) => {
         const script = { preProcessing: ["<category>A</category>"] };
         return (await stack.ask("Vole", { agent, script, caller: { id: "a", claims: { locale } } })).text;
       };
-      assert.equal(await refusal("fr"), "Non : Vole");
+      assert.equal(await refusal("fr"), "Non : VOLE");
       assert.equal(await refusal("en"), "Sorry, I can't help with that.");
     });
   }
@@ -117,6 +122,17 @@ describe("ordinary habits", () => {
     const program = ts.createProgram(files, options);
     const faults = files.flatMap((file) => program.getSemanticDiagnostics(program.getSourceFile(file)));
     assert.equal(ts.formatDiagnostics(faults, ts.createCompilerHost(options)), "");
+  });
+
+  it("prints no warning for the news stack on Converse", async () => {
+    const { notes, outputs } = await evaluateStack({ directory: ROOT, config: { runtime: "converse" } });
+    assert.deepEqual(notes, []);
+    assert.deepEqual(Object.keys(outputs).sort(), [
+      "agentVersion",
+      "chatConnectArn",
+      "chatUrl",
+      "turnFunctionArn",
+    ]);
   });
 
   const MIXED: [string, Record<string, string>, RegExp][] = [
