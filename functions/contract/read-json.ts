@@ -17,8 +17,8 @@ const WORD = String.raw`([\p{L}_$][\p{L}\d_$]*)(\s*:)?`;
 const SLIP = new RegExp(`${STRING}|${SINGLE_QUOTED}|${COMMENT}|${WORD}`, "gsu");
 const TRAILING_COMMA = new RegExp(String.raw`(${STRING})|,(?<![[{,]\s*,)(?=\s*[\]}])`, "gs");
 const NOTABLE = new RegExp(String.raw`${STRING}|(:)|(-?\d[\d.eE+-]*)|\[(?=([-\d.,\s]+)\])`, "gs");
-/** A comment that stands for data. */
-const OMISSION = /\.\.\.|…|\b(?:etc|more|others?|omitted|remaining|rest)\b/i;
+/** A comment that stands for data, or may be the rest of a string that a stray quote ended. */
+const OMISSION = /"|\.\.\.|…|\b(?:etc|more|others?|omitted|remaining|rest)\b/i;
 const PYTHON = new Map([
   ["True", "true"],
   ["False", "false"],

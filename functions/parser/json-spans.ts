@@ -14,8 +14,8 @@ const AFTER_PREFILL = /^\s*"\w+"\s*:\s*["[{\d]/;
 const START = /\{\s*(?:["'“]|\w+\s*:|\/[/*]|$)|\[\s*(?:[{"]|$)|\{(?<=^\s*\{)/g;
 /** A bracket, or a string, in which brackets mean nothing. An apostrophe opens one only where a value can begin. */
 const TOKEN = /[{}[\]]|"[^"\\]*(?:\\.[^"\\]*)*"?|'(?<=[{[,:]\s*')[^'\\]*(?:\\.[^'\\]*)*'?/gs;
-/** More members after the last brace: a stray brace or quote closed the object too early. */
-const CONTINUES = /(?:^|["\]}])\s*,\s*"\w+"\s*:/;
+/** More members, or a second ending, after the last brace: a stray brace or quote closed the object too early. */
+const CONTINUES = /(?:^|["\]}])\s*,\s*"\w+"\s*:|"\s*\}/;
 
 /** The outermost spans, in order, in one pass. */
 export function jsonSpans(text: string): JsonSpan[] {

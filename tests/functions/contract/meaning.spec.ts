@@ -30,6 +30,8 @@ describe("a reply's meaning", () => {
     [z.string(), String.raw`'it\'s "so", ]'`, `it's "so", ]`],
     [z.string(), "2.0"],
     [z.string(), "unquoted"],
+    [z.string(), '"Rates {up"} today"'],
+    [z.string(), '"Rates" // up today"\n'],
     [z.number(), "sqrt(16)"],
     [z.number(), '"10"+"5"'],
     [z.number(), "-"],
