@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { OnEvent } from "../protocol/events";
+import { poll } from "../protocol/polling";
 import type { TurnEnd } from "../protocol/turn";
 import { failure, type Chat, type Job } from "./chat";
 import type { RequestRecord } from "./requests";
@@ -43,22 +44,24 @@ export async function superviseTurn(
    * Resolves only for a turn that cannot be stopped, such as one on Classic. That one is left to itself,
    * unless its cost must be counted.
    */
-  async function poll(running: Promise<TurnEnd>): Promise<TurnEnd> {
+  async function stopWhenDue(running: Promise<TurnEnd>): Promise<TurnEnd> {
+    await sleep(timing.pollMs, undefined, { signal });
+    await poll(async () => (await shouldStop()) || undefined, timing.pollMs, signal);
+    state.stopping = true;
+    // Asked again and again, since a request to stop can fail, or overtake the turn.
     for (;;) {
-      await sleep(timing.pollMs, undefined, { signal });
-      state.stopping ||= await shouldStop();
-      if (!state.stopping || signal.aborted) continue;
-      // Asked again at each round, since a request to stop can fail, or overtake the turn.
+      signal.throwIfAborted();
       const request = { caller: turn.caller, conversationId, cancel: requestId };
       const end = await runTurn(request, () => undefined, { signal, mayRetry: () => false });
       if (end.type === "error" && end.code === "invalid_request") return spending ? running : cancelled;
+      await sleep(timing.pollMs, undefined, { signal });
     }
   }
 
   const mayRetry = () => !state.stopping && Date.now() < ticket.startBy;
   try {
     const running = runTurn({ ...turn, requestId }, audience.onEvent, { signal, mayRetry });
-    const end = await Promise.race([running, poll(running)]);
+    const end = await Promise.race([running, stopWhenDue(running)]);
     return state.stopping && end.type === "error" && end.code === "throttled" ? cancelled : end;
   } finally {
     over.abort();

@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { Cancelled } from "../protocol/failure";
+import { poll } from "../protocol/polling";
 import { daysFromNow, type RecordStore } from "../store/record-store";
 
 /** Lambda does not tell a function that its caller has left, so a running turn looks in the store this often. */
@@ -21,18 +21,15 @@ export function cancellationOf(
   over: AbortSignal,
 ): AbortSignal {
   const controller = new AbortController();
-  async function look(): Promise<void> {
-    for await (const { value } of store.newestFirst(listOf(sessionId, requestId)))
-      if (value) controller.abort(new Cancelled());
+  async function look(): Promise<true | undefined> {
+    for await (const { value } of store.newestFirst(listOf(sessionId, requestId))) if (value) return true;
+    return undefined;
   }
-  async function keepLooking(): Promise<void> {
-    while (!controller.signal.aborted) {
-      // A look that fails is made up for by the next.
-      await look().catch(() => undefined);
-      await sleep(POLL_MS, undefined, { signal: over });
-    }
-  }
-  keepLooking().catch(() => undefined);
+  // A look that fails is made up for by the next.
+  poll(() => look().catch(() => undefined), POLL_MS, over).then(
+    () => controller.abort(new Cancelled()),
+    () => undefined,
+  );
   return controller.signal;
 }
 

@@ -1,0 +1,20 @@
+import { setTimeout as sleep } from "node:timers/promises";
+
+/** A look is followed by a wait this many times as long, so that waiting turns leave a slow table to working ones. */
+const PATIENCE = 10;
+const MAX_WAIT_MS = 10_000;
+
+/** Looks until something is found, at least `everyMs` apart. Rejects when `signal` aborts. */
+export async function poll<Found>(
+  look: () => Promise<Found | undefined>,
+  everyMs: number,
+  signal: AbortSignal,
+): Promise<Found> {
+  for (;;) {
+    const started = performance.now();
+    const found = await look();
+    if (found !== undefined) return found;
+    const backedOff = Math.min(PATIENCE * (performance.now() - started), MAX_WAIT_MS);
+    await sleep(Math.max(everyMs, backedOff), undefined, { signal });
+  }
+}
