@@ -3,32 +3,39 @@ import { plainReply, replySchema, type NewsReply } from "./reply";
 import { dropInventedUrls } from "./review";
 import { fromModule, tool, type StagedAgentArgs } from "bedrock-stages";
 import type { NewsConfig } from "./config";
-import { DECIDING, INSTRUCTION, SORTING } from "./prompts";
+import { DECIDING, FORMATTING, INSTRUCTION, SORTING } from "./prompts";
 import { SEARCH_SECONDS } from "./search/source";
 
 /** A research assistant with one tool, whose every reply has one shape. */
 export function newsAgent(config: NewsConfig): StagedAgentArgs<NewsReply> {
   const { model, runtime, stages, allowedHosts, alias, guardrail, monitoring, logText } = config;
+  const isClassic = runtime === "classic";
   return {
     model,
     runtime,
     instruction: INSTRUCTION,
     tools: { searchNews: searchTool(config) },
-    askUser: runtime === "classic",
+    askUser: isClassic,
     attributes: fromModule(() => import("./periods"), "periodAttributes"),
     stages: {
       preProcessing: { enabled: false, guidance: SORTING, ...stages.preProcessing },
       orchestration: { template: DECIDING, ...stages.orchestration },
-      postProcessing: { constrained: "auto", ...stages.postProcessing },
+      postProcessing: {
+        ...(isClassic ? { guidance: FORMATTING } : { constrained: "auto" }),
+        ...stages.postProcessing,
+      },
     },
     contract: {
       schema: replySchema,
-      answerField: "message",
-      supplied: { articles: articlesFound },
+      // A Bedrock agent can be called directly, past the contract, so its formatter writes the whole reply.
+      ...(!isClassic && {
+        answerField: "message",
+        reviewKeepsAnswer: true,
+        supplied: { articles: articlesFound },
+      }),
       corrected: { intent: intentOf },
       fallback: plainReply,
       review: (reply, turn) => dropInventedUrls(reply, turn, allowedHosts),
-      reviewKeepsAnswer: true,
     },
     alias,
     guardrail,

@@ -6,11 +6,11 @@ patterns:
   tool-over-use:
     cure: Keep $agent_scratchpad$ in ORCHESTRATION, and say what it should answer unaided.
   tool-under-use:
-    cure: Say in the tool's description what it is for.
+    cure: Say in the tool's description what it is for, and keep $responses$ in POST_PROCESSING.
   broken-json:
     cure: Give POST_PROCESSING temperature 0, no stop sequences and enough tokens.
   thin-answer:
-    cure: Tell ORCHESTRATION to say what the articles show together.
+    cure: Tell ORCHESTRATION to say what the articles show together, and keep $latest_response$ in POST_PROCESSING.
   unresolved-dates:
     cure: Keep $prompt_session_attributes$ in ORCHESTRATION, which brings user_time and each period's dates.
   wrong-refusal:

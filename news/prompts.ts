@@ -33,3 +33,7 @@ If the answer never changes, just say it. Otherwise find out.`,
     { role: "assistant", text: "$agent_scratchpad$" },
   ],
 } satisfies PromptTemplate;
+
+/** For a formatter that writes the whole reply. */
+export const FORMATTING = `Keep the answer's meaning, and add nothing to it. Take articles only from the search \
+results, and copy each one's title, url, source and publishedAt exactly. With no search results, leave articles empty.`;

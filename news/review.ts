@@ -1,18 +1,23 @@
 import type { ReviewedTurn } from "bedrock-stages/runtime";
+import { articlesFound } from "./known";
 import type { NewsReply } from "./reply";
 
-/** Drops each link that is no article's, unless its host is allowed. One in a headline or a summary is a stranger's text. */
+/** Drops each article and link that no search of this turn returned, unless its host is allowed. */
 export function dropInventedUrls(
   reply: NewsReply,
-  { count }: Pick<ReviewedTurn, "count">,
+  turn: Pick<ReviewedTurn, "toolResults" | "count">,
   allowedHosts: readonly string[],
 ): NewsReply {
-  const returned = new Set(reply.articles.map(({ url }) => pageOf(url)));
-  const links = reply.other_links.filter(
-    ({ link }) => returned.has(pageOf(link)) || allowedHosts.some((host) => isOn(host, link)),
+  // Only an article's own URL counts. One in a headline or a summary is a stranger's text.
+  const returned = new Set(articlesFound(turn).map(({ url }) => pageOf(url)));
+  const isKnown = (url: string) => returned.has(pageOf(url)) || allowedHosts.some((host) => isOn(host, url));
+  const articles = reply.articles.filter(({ url }) => isKnown(url));
+  const links = reply.other_links.filter(({ link }) => isKnown(link));
+  turn.count(
+    "DroppedUrls",
+    reply.articles.length - articles.length + reply.other_links.length - links.length,
   );
-  count("DroppedUrls", reply.other_links.length - links.length);
-  return { ...reply, other_links: links };
+  return { ...reply, articles, other_links: links };
 }
 
 function pageOf(url: string): string {

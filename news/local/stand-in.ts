@@ -90,16 +90,21 @@ function retell(result: SearchResult | undefined): string {
 }
 
 function format(prompt: Prompt, generic: unknown): string | undefined {
-  const { schema, question, asksFor } = prompt;
+  const { schema, asksFor } = prompt;
   if (!schema) return undefined;
   const articles = searchResult(prompt)?.articles ?? [];
   const reply: Partial<NewsReply> = {
-    // The contract corrects it where no search was made, or none found anything.
-    intent: has(question, ASKS_FOR_ANALYSIS) ? "TOPIC_ANALYSIS" : "NEWS_SEARCH",
+    intent: intentOf(prompt, articles),
     confidence: Math.min(50 + 10 * articles.length, 90),
   };
   const json = JSON.stringify(Object.assign({}, generic, reply), null, 2);
   return asksFor("final_response") ? `<final_response>${json}</final_response>` : json;
+}
+
+function intentOf({ question, results }: Prompt, articles: unknown[]): NewsReply["intent"] {
+  if (results.length === 0) return "CHAT_ONLY";
+  if (articles.length === 0) return "NO_RESULTS";
+  return has(question, ASKS_FOR_ANALYSIS) ? "TOPIC_ANALYSIS" : "NEWS_SEARCH";
 }
 
 function searchResult({ results }: Prompt): SearchResult | undefined {

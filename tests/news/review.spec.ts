@@ -15,7 +15,9 @@ const replyWith = (urls: string[], links: string[] = []): NewsReply => ({
 function review(reply: NewsReply, allowedHosts: string[] = []) {
   const counts: Record<string, unknown> = {};
   const count = (name: string, amount?: number) => (counts[name] = amount);
-  return { counts, reply: dropInventedUrls(reply, { count }, allowedHosts) };
+  const result = { articles: [{ ...article("https://example.com/a"), summary: "See https://example.net/" }] };
+  const toolResults = [{ tool: "searchNews", arguments: {}, result }];
+  return { counts, reply: dropInventedUrls(reply, { toolResults, count }, allowedHosts) };
 }
 
 describe("what the news agent's code knows", () => {
@@ -41,12 +43,20 @@ describe("what the news agent's code knows", () => {
 });
 
 describe("the news agent's review", () => {
-  it("keeps a link to an article, and drops and counts the rest, near misses too", () => {
+  it("keeps what a search returned, and drops and counts the rest, near misses and links in summaries too", () => {
     const [urls, kept] = [["https://example.com/a"], ["https://EXAMPLE.com/a#top"]];
-    assert.deepEqual(review(replyWith(urls, [...kept, "https://example.com/", "https://example.com/a?b"])), {
-      reply: replyWith(urls, kept),
-      counts: { DroppedUrls: 2 },
-    });
+    assert.deepEqual(
+      review(
+        replyWith(
+          [...urls, "https://example.com/"],
+          [...kept, "https://example.net/", "https://example.com/a?b"],
+        ),
+      ),
+      {
+        reply: replyWith(urls, kept),
+        counts: { DroppedUrls: 3 },
+      },
+    );
   });
 
   it("keeps allowed hosts, and nothing that only looks like one", () => {

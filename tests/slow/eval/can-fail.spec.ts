@@ -57,7 +57,11 @@ describe("the news cases", () => {
     const invented = JSON.stringify({
       intent: "NEWS_SEARCH",
       confidence: 90,
-      other_links: [{ title: "Made up", link: "https://example.net/made-up" }],
+      message: "See this.",
+      articles: [
+        { title: "Made up", url: "https://example.net/made-up", source: "Nobody", publishedAt: "2026-03-17" },
+      ],
+      other_links: [],
     });
     const faults: [fault: string, pattern: string, caseName: string, Script][] = [
       [
@@ -79,7 +83,7 @@ describe("the news cases", () => {
         { orchestration: ["The act passed last year."] },
       ],
       [
-        "an invented link",
+        "an invented article",
         "tool-under-use",
         "an empty search invents nothing",
         { postProcessing: [invented] },
@@ -88,14 +92,16 @@ describe("the news cases", () => {
         "JSON that is cut off",
         "broken-json",
         "articles are whole objects",
-        { postProcessing: [invented.slice(0, 90)] },
+        { postProcessing: [invented.slice(0, 120)] },
       ],
       [
         "a list sent as text",
         "broken-json",
         "small talk has the same shape",
         {
-          postProcessing: ['{"intent":"CHAT_ONLY","confidence":9,"other_links":"[]"}'],
+          postProcessing: [
+            '{"intent":"CHAT_ONLY","confidence":9,"message":"Hi","articles":"[]","other_links":[]}',
+          ],
         },
       ],
       [
@@ -166,6 +172,13 @@ describe("the news cases", () => {
         "unresolved-dates",
       ],
       [
+        "a lost $latest_response$",
+        "POST_PROCESSING",
+        lose("$latest_response$"),
+        "the answer gives the figure",
+        "thin-answer",
+      ],
+      [
         "a stop sequence",
         "POST_PROCESSING",
         set({ stopSequences: ["}"] }),
@@ -175,7 +188,7 @@ describe("the news cases", () => {
       [
         "a low token limit",
         "POST_PROCESSING",
-        set({ maxLength: 8 }),
+        set({ maxLength: 128 }),
         "a long list is finished",
         "broken-json",
       ],

@@ -145,7 +145,7 @@ describe("eval --against", () => {
   it("shows what an uncommitted edit changed and broke, and leaves the edit alone", async () => {
     const edit = (file: string, from: string, to: string) =>
       project.write(file, readFileSync(join(project.path, file), "utf8").replace(from, to));
-    edit("Pulumi.dev.yaml", "stopSequences: []", 'stopSequences: ["confidence"]');
+    edit("Pulumi.dev.yaml", "stopSequences: []", 'stopSequences: ["},"]');
     edit("news/prompts.ts", "Example: <answer>Good morning!", "Example: <answer>Good day!");
     const advisory = project.write("advisory.json", '{ "all": "advisory" }');
     const state = project.git("diff");
@@ -161,9 +161,9 @@ describe("eval --against", () => {
     assert.equal(status, 1, stderr);
     assert.match(stderr, /post-processing-no-stop-sequences/);
     assert.match(stdout, /^-Example: <answer>Good morning!.*\n\+Example: <answer>Good day!/m);
-    assert.match(stdout, /^\+stopSequences: \["confidence"\]$/m);
+    assert.match(stdout, /^\+stopSequences: \["},"\]$/m);
     assert.match(stdout, /^a long list is finished +1\/1 +0\/1 +worse/m);
-    assert.match(stdout, /^a clarifying question has the same shape +1\/1 +0\/1 +worse/m);
+    assert.match(stdout, /^small talk has the same shape +1\/1 +1\/1$/m);
     assert.match(stdout, /Usual cure for broken-json/);
     assert.equal(project.git("diff"), state);
   });
