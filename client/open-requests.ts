@@ -105,7 +105,10 @@ export class OpenRequests {
     if (frame.type === "pong" || frame.requestId === undefined) return;
     const request = this.waiting.get(frame.requestId);
     if (!request) return;
-    if (frame.type === "accepted") return this.accepted(request);
+    if (frame.type === "accepted") {
+      this.accepted(request);
+      return;
+    }
     if (frame.type === "delta" || frame.type === "partial" || frame.type === "reset") {
       if (!request.cancelled) request.draft.read(frame);
       return;
@@ -123,12 +126,14 @@ export class OpenRequests {
         return onText?.(frame.text);
       }
       case "error":
-        if (frame.code === "token_expired" && this.canRenew()) return this.connection.replace(frame.message);
-        return this.take(frame.requestId)?.resolve(frame);
+        if (frame.code === "token_expired" && this.canRenew()) this.connection.replace(frame.message);
+        else this.take(frame.requestId)?.resolve(frame);
+        return;
       case "paused":
         this.take(frame.requestId)?.resolve(frame);
         // The request that answers it starts a draft of its own.
-        return request.draft.discard();
+        request.draft.discard();
+        return;
       case "reply":
       case "ended":
         return this.take(frame.requestId)?.resolve(frame);

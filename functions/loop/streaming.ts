@@ -16,9 +16,17 @@ const PARTIAL_MS = 50;
 /** While it is this short it is read at every piece, so that the first word is not kept waiting. */
 const EAGER_CHARACTERS = 200;
 
+/** One model call's answer so far, and how many of its characters have been checked and sent. */
+interface Attempt {
+  known: string;
+  checked: number;
+  sent: number;
+  isSending: boolean;
+}
+
 /** Sends ORCHESTRATION's answer as it is written, as far as it is known to be the answer and has been passed. */
 export class AnswerStream {
-  private attempt?: { known: string; checked: number; sent: number; isSending: boolean };
+  private attempt?: Attempt;
 
   constructor(
     private readonly turn: Turn,
@@ -27,13 +35,17 @@ export class AnswerStream {
 
   readonly listen: NonNullable<ModelAsk["listen"]> = (context) => {
     this.drafts.withdraw();
-    const attempt = (this.attempt = { known: "", checked: 0, sent: 0, isSending: false });
+    const attempt: Attempt = { known: "", checked: 0, sent: 0, isSending: false };
+    this.attempt = attempt;
     const read = answerDraft(context);
     return (piece) => {
       if (attempt !== this.attempt) return;
       attempt.known += read(piece);
+      if (attempt.isSending) return;
       // After a failure nothing more goes early. The check of the whole answer still decides the turn.
-      if (!attempt.isSending) this.send(attempt).catch(() => attempt === this.attempt && this.stop());
+      this.send(attempt).catch(() => {
+        if (attempt === this.attempt) this.stop();
+      });
     };
   };
 
@@ -42,7 +54,7 @@ export class AnswerStream {
   }
 
   /** The model is never kept waiting: text gathers while a check is under way. */
-  private async send(attempt: NonNullable<AnswerStream["attempt"]>): Promise<void> {
+  private async send(attempt: Attempt): Promise<void> {
     const { definition, ports, signal, cleared } = this.turn;
     const guardrail = definition.guardrailConfiguration;
     attempt.isSending = true;

@@ -74,37 +74,47 @@ export class TimelineBuilder {
           ms: 0,
         };
         this.modelSteps.set(event.id, step);
-        return void (stage === "MEMORY_SUMMARIZATION" ? timeline.summaries : timeline.steps).push(step);
+        (stage === "MEMORY_SUMMARIZATION" ? timeline.summaries : timeline.steps).push(step);
+        return;
       }
       case "modelResult":
         Object.assign(call ?? {}, { rawOutput: event.output, ...event.usage, ms: event.ms });
-        return note(event.parsed);
+        note(event.parsed);
+        return;
       case "modelFailed":
-        return void Object.assign(call ?? {}, { failure: event.failure, ms: event.ms });
+        Object.assign(call ?? {}, { failure: event.failure, ms: event.ms });
+        return;
       case "rationale":
-        return note({ rationale: event.text });
+        note({ rationale: event.text });
+        return;
       case "pause":
-        return note({ waitsFor: event.calls });
+        note({ waitsFor: event.calls });
+        return;
       case "reprompt":
-        return this.noteReprompt(event.parent, event.message);
+        this.noteReprompt(event.parent, event.message);
+        return;
       case "answer":
         timeline.answer = { text: event.text, asksUser: event.asksUser };
-        return note({ [event.asksUser ? "question" : "answer"]: event.text });
+        note({ [event.asksUser ? "question" : "answer"]: event.text });
+        return;
       case "toolCall": {
         const made = { name: event.name, arguments: argumentsAsText(event.input) };
         const step: ToolStep = { kind: event.kind, ...made, ms: 0 };
         this.toolSteps.set(event.id, { step, madeBy: event.parent });
         if (call) ((call.parsed.calls ??= []) as unknown[]).push(made);
-        return void timeline.steps.push(step);
+        timeline.steps.push(step);
+        return;
       }
       case "toolResult": {
         const { step, madeBy } = this.toolSteps.get(event.parent) ?? {};
-        if (event.status === "rejected") return this.noteReprompt(madeBy, event.output);
         const result = event.passages ? JSON.stringify(event.passages) : event.output;
-        return void Object.assign(step ?? {}, { result, ms: event.ms });
+        if (event.status === "rejected") this.noteReprompt(madeBy, event.output);
+        else Object.assign(step ?? {}, { result, ms: event.ms });
+        return;
       }
       case "summaryFailed":
-        return void timeline.failedSummaries.push(event.failure);
+        timeline.failedSummaries.push(event.failure);
+        return;
       default:
         return;
     }

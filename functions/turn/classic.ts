@@ -1,3 +1,5 @@
+import { Readable } from "node:stream";
+import { finished } from "node:stream/promises";
 import { BedrockAgentRuntimeClient } from "@aws-sdk/client-bedrock-agent-runtime";
 import { type InvokeAgent, invokeAgentWith } from "../classic/invoke-agent";
 import { StreamReader } from "../classic/stream-reader";
@@ -21,7 +23,7 @@ export function agentOfEnvironment({ memory }: ClassicTurnOptions) {
 
 export function classicRuntime(invokeAgent: InvokeAgent, limits: TurnLimits): Runtime {
   const endConversation: Runtime["endConversation"] = async (input, { signal }) => {
-    for await (const acknowledgement of invokeAgent(input, signal)) void acknowledgement;
+    await finished(Readable.from(invokeAgent(input, signal)).resume());
   };
   return {
     async answer(input, turn) {

@@ -13,11 +13,12 @@ export function loadNpmOnDemand(): void {
   const ofPulumi = createRequire(require.resolve("@pulumi/pulumi"));
   const file = orNothing(() => ofPulumi.resolve("@npmcli/arborist"));
   if (!file) return;
-  const load = () => (Reflect.deleteProperty(require.cache, file), ofPulumi(file) as { Arborist: unknown });
   standInFor(file, {
     __esModule: true,
     get Arborist(): unknown {
-      return load().Arborist;
+      Reflect.deleteProperty(require.cache, file);
+      const real: unknown = ofPulumi(file);
+      return (real as { Arborist: unknown }).Arborist;
     },
   });
 }

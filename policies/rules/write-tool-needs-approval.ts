@@ -10,7 +10,8 @@ export const writeToolNeedsApproval: Rule = {
     const { tools = [], permissions = [] } = toolFunction ?? {};
     const write = permissions.flatMap(({ actions }) => actions).find(changesSomething);
     for (const [index, { name, approval, readOnly }] of tools.entries()) {
-      if (approval || allow.includes(name) || (readOnly ?? write === undefined)) continue;
+      const onlyReads = readOnly ?? write === undefined;
+      if (approval || allow.includes(name) || onlyReads) continue;
       const why =
         readOnly === false ? "is not marked read-only by its MCP server" : `is allowed ${write ?? ""}`;
       yield {

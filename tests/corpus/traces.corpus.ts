@@ -81,9 +81,14 @@ function replay({ request, events }: any, before: ReturnType<typeof calls>[] = [
   return {
     ports,
     async run() {
-      const parts = { definition, agent: IDENTITY, ports: { ...ports, ...lambdaPorts(ports.invoke, definition, IDENTITY) } };
+      const parts = {
+        definition,
+        agent: IDENTITY,
+        ports: { ...ports, ...lambdaPorts(ports.invoke, definition, IDENTITY) },
+      };
       const events: any[] = [];
-      for await (const event of standInForClassic(parts, inputOf(request.inputText))) events.push(JSON.parse(JSON.stringify(event)));
+      for await (const event of standInForClassic(parts, inputOf(request.inputText)))
+        events.push(JSON.parse(JSON.stringify(event)));
       return { ...events.at(-1).chunk, events };
     },
   };

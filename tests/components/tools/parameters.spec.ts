@@ -35,7 +35,10 @@ describe("a tool's parameters", () => {
   });
 
   const nested: [string, SchemaFunction][] = [
-    ['{"city": string (Where to.), "floor"?: integer (At least 0.)}', (z) => z.object({ city: z.string().describe("Where to"), floor: z.int().min(0).optional() })],
+    [
+      '{"city": string (Where to.), "floor"?: integer (At least 0.)}',
+      (z) => z.object({ city: z.string().describe("Where to"), floor: z.int().min(0).optional() }),
+    ],
     ['[{"size": "S" | "M"}]', (z) => z.array(z.object({ size: z.enum(["S", "M"]) }))],
     ["[[string]]", (z) => z.array(z.array(z.string()))],
     ["string | number", (z) => z.union([z.string(), z.number()])],
@@ -44,7 +47,11 @@ describe("a tool's parameters", () => {
   ];
   for (const [shape, build] of nested) {
     it(`travel as JSON text on Classic: ${shape}`, () => {
-      assert.deepEqual(define((z) => z.object({ where: build(z) })).where, { type: "string", required: true, description: `JSON text of this shape: ${shape}` });
+      assert.deepEqual(define((z) => z.object({ where: build(z) })).where, {
+        type: "string",
+        required: true,
+        description: `JSON text of this shape: ${shape}`,
+      });
     });
   }
 
@@ -53,23 +60,41 @@ describe("a tool's parameters", () => {
   });
 
   it("keep their whole schema for Converse", () => {
-    assert.deepEqual(schemaOf((z) => z.strictObject({ lines: z.array(z.object({ count: z.int().min(1) })), note: z.string().optional() })), {
-      type: "object",
-      properties: {
-        lines: { type: "array", items: { type: "object", properties: { count: { type: "integer", minimum: 1 } }, required: ["count"] } },
-        note: { type: "string" },
+    assert.deepEqual(
+      schemaOf((z) =>
+        z.strictObject({ lines: z.array(z.object({ count: z.int().min(1) })), note: z.string().optional() }),
+      ),
+      {
+        type: "object",
+        properties: {
+          lines: {
+            type: "array",
+            items: {
+              type: "object",
+              properties: { count: { type: "integer", minimum: 1 } },
+              required: ["count"],
+            },
+          },
+          note: { type: "string" },
+        },
+        required: ["lines"],
       },
-      required: ["lines"],
-    });
+    );
   });
 
   it("refuse a type that JSON lacks, at any depth", () => {
-    assert.throws(() => define((z) => z.object({ where: z.array(z.object({ day: z.date() })) })), /Parameter "where" has a type that cannot be sent/);
+    assert.throws(
+      () => define((z) => z.object({ where: z.array(z.object({ day: z.date() })) })),
+      /Parameter "where" has a type that cannot be sent/,
+    );
   });
 
   it("refuse a name or a description that Bedrock would", () => {
     assert.throws(() => define((z) => z.object({ "order id": z.string() })), /name of parameter "order id"/);
-    assert.match(parameterProblems(define((z) => z.object({ id: z.string().describe("x".repeat(501)) })))[0], /"id".*over 500/);
+    assert.match(
+      parameterProblems(define((z) => z.object({ id: z.string().describe("x".repeat(501)) })))[0],
+      /"id".*over 500/,
+    );
   });
 
   it("must be an object", () => assert.throws(() => define((z) => z.string()), /must return z\.object/));

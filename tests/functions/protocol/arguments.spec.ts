@@ -36,15 +36,26 @@ describe("a tool's arguments", () => {
 
   it("are the same values after travelling as text", () => {
     const line = z.object({ sku: z.string(), count: z.int(), gift: z.boolean().nullable() });
-    const schema = schemaOf({ id: z.string(), lines: z.array(line), to: line.nullable(), price: z.number().nullable() });
+    const schema = schemaOf({
+      id: z.string(),
+      lines: z.array(line),
+      to: line.nullable(),
+      price: z.number().nullable(),
+    });
     const text = fc.oneof(fc.string(), fc.constantFrom("007", "null", "true", "12", "[1]", '"a"'));
     const plain = { noNullPrototype: true };
     const lines = fc.record({ sku: text, count: fc.integer(), gift: fc.option(fc.boolean()) }, plain);
     fc.assert(
-      fc.property(fc.record({ id: text, lines: fc.array(lines), to: fc.option(lines), price: fc.option(fc.integer()) }, plain), (input) => {
-        assert.deepEqual(typedArguments(schema, input), input);
-        assert.deepEqual(typedArguments(schema, argumentsAsText(input), true), input);
-      }),
+      fc.property(
+        fc.record(
+          { id: text, lines: fc.array(lines), to: fc.option(lines), price: fc.option(fc.integer()) },
+          plain,
+        ),
+        (input) => {
+          assert.deepEqual(typedArguments(schema, input), input);
+          assert.deepEqual(typedArguments(schema, argumentsAsText(input), true), input);
+        },
+      ),
     );
   });
 });
