@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { toStrictJson } from "../../bedrock/template";
 import { applyRules } from "../../policies/apply-rules";
 import { describeStack } from "../../policies/resources/stack";
-import { imported, typeErrorsIn } from "../cli/import/support";
+import { imported, typeErrorsIn } from "../slow/cli/import/support";
 import { corpusFolder } from "./folder";
 
 const folder = join(corpusFolder(), "agents");

@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { runInNewContext } from "node:vm";
 import fc from "fast-check";
-import { sourceOf } from "../../../cli/import/source-code";
-import { BASE } from "../../components/register";
-import { agentBody, FIXTURES, inFolder, type Files } from "../check/support";
+import { sourceOf } from "../../../../cli/import/source-code";
+import { BASE } from "../../../components/register";
+import { agentBody, FIXTURES, inFolder, type Files } from "../../../cli/check/support";
 import { imported } from "./support";
 
 const fixture = (name: string) => imported(join(__dirname, "fixtures", name));

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
-import { scratchFolder } from "../../../local/child-script";
-import { imported, typeErrorsIn } from "../../cli/import/support";
-import { bedrockStages, ROOT } from "../../support/command";
+import { scratchFolder } from "../../../../local/child-script";
+import { imported, typeErrorsIn } from "./support";
+import { bedrockStages } from "../../../support/command";
 
-const fixture = (name: string) => join(ROOT, "tests", "cli", "import", "fixtures", name);
+const fixture = (name: string) => join(__dirname, "fixtures", name);
 
 describe("the import command", () => {
   it("prints its report, and will not write over the project a second time", async () => {

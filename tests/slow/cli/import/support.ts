@@ -2,12 +2,12 @@ import { readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { runtime } from "@pulumi/pulumi";
 import ts from "typescript";
-import { DEFAULT_LIMITS } from "../../../cli/check/limits";
-import { importedProject } from "../../../cli/import/import-agents";
-import { projectSkeleton } from "../../../cli/init/skeleton";
-import { register } from "../../components/register";
-import { ENTRIES } from "../../support/entries";
-import { projectWith } from "../../support/project";
+import { DEFAULT_LIMITS } from "../../../../cli/check/limits";
+import { importedProject } from "../../../../cli/import/import-agents";
+import { projectSkeleton } from "../../../../cli/init/skeleton";
+import { register } from "../../../components/register";
+import { ENTRIES } from "../../../support/entries";
+import { projectWith } from "../../../support/project";
 
 /** Imports into a folder that has this checkout's packages. */
 export async function imported(...paths: string[]) {
