@@ -29,7 +29,9 @@ export function describeProdLife(runtime: Runtime): void {
     let outages: string[] = [];
 
     const routed = () => releaseOfAlias(stack.account, stack.account.get(aliasType));
-    const parserCode = () => filesOf(codeBehind(stack.account, routed().parserArn)!)["index.js"]!;
+    /** On Converse, a version with no parser callback names no parser Lambda. */
+    const parserCode = ({ parserArn } = routed()) =>
+      parserArn ? filesOf(codeBehind(stack.account, parserArn)!)["index.js"]! : "";
 
     before(async () => {
       stack = await newsStack(scratch, "prod", runtime);
