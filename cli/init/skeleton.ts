@@ -56,12 +56,13 @@ export function projectSkeleton(folder: string, node = process.versions.node): P
   };
 }
 
+const LAST_PULUMI_FOR_NODE_20 = "3.248.0";
+
 function projectManifest(name: string, specifier: string, node: string) {
   const { dependencies, peerDependencies, devDependencies } = manifestOf(PACKAGE_ROOT);
   const tested = { ...dependencies, ...devDependencies };
   const asTested = (...names: string[]) => Object.fromEntries(names.map((each) => [each, tested[each]]));
-  // Later releases of Pulumi need Node 22.
-  const forOldNode = parseInt(node) < 22 ? asTested("@pulumi/pulumi") : {};
+  const forOldNode = parseInt(node) < 22 ? { "@pulumi/pulumi": LAST_PULUMI_FOR_NODE_20 } : {};
   const local = (command: string) => `bedrock-stages ${command} --policy-config ${POLICY_CONFIG}`;
   return {
     name,
