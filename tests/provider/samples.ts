@@ -132,6 +132,28 @@ export const SAMPLES: Record<string, Record<string, unknown[]>> = {
     timeoutMilliseconds: [225_000, 900_000],
     type: ["AWS_PROXY"],
   },
+  [TYPES.dashboard]: {
+    dashboardBody: two((mark) => JSON.stringify({ start: `-PT${mark}H`, widgets: [] })),
+    dashboardName: name,
+  },
+  [TYPES.metricAlarm]: {
+    comparisonOperator: ["GreaterThanThreshold"],
+    evaluationPeriods: [1],
+    metricQueries: name.map((FunctionName) => [
+      {
+        id: "errors",
+        returnData: true,
+        metric: {
+          namespace: "AWS/Lambda",
+          metricName: "Errors",
+          dimensions: { FunctionName },
+          period: 300,
+          stat: "Sum",
+        },
+      },
+    ]),
+    name,
+  },
   [TYPES.restResponse]: {
     responseParameters: name.map((value) => ({ "gatewayresponse.header.Name": `'${value}'` })),
     responseType: ["DEFAULT_4XX", "DEFAULT_5XX"],

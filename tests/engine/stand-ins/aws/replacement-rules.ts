@@ -76,6 +76,8 @@ export const REPLACEMENT_RULES: Record<string, Rules> = {
   [TYPES.role]: { replace: ["name"], update: ["assumeRolePolicy"] },
   [TYPES.rolePolicy]: { replace: ["name", "role"], update: ["policy"] },
   [TYPES.logGroup]: { replace: ["name"], update: ["retentionInDays"] },
+  [TYPES.dashboard]: { replace: ["dashboardName"], update: ["dashboardBody"] },
+  [TYPES.metricAlarm]: { replace: ["name"], update: ["metricQueries"] },
   [TYPES.secretVersion]: { replace: ["secretId", "secretString"], update: [] },
   [TYPES.apiIntegration]: { replace: ["apiId"], update: ["integrationUri"] },
   [TYPES.apiRoute]: { replace: ["apiId"], update: ["authorizationType", "authorizerId"] },
