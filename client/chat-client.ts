@@ -31,7 +31,8 @@ export class ChatClient<Reply = unknown> {
   private readonly handlers: DraftHandlers & PauseHandlers;
 
   constructor(options: ChatClientOptions<Reply>) {
-    const { onDelta, onPartial, onReset, onApproval, tools } = options;
+    const { onDelta, onReset, onApproval, tools } = options;
+    const onPartial = (options as DraftHandlers).onPartial?.bind(options);
     this.handlers = { onDelta, onPartial, onReset, onApproval, tools };
     this.timeZone = options.timeZone ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
     this.requests = new OpenRequests(options);

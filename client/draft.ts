@@ -12,7 +12,7 @@ export interface DraftHandlers<Reply = unknown> {
   /** Text to append to the draft. */
   onDelta?: (text: string) => void;
   /** The reply's fields so far. */
-  onPartial?(this: void, reply: PartialReply<Reply>): void;
+  onPartial?(reply: PartialReply<Reply>): void;
   /** Discard the draft. */
   onReset?: () => void;
 }
