@@ -17,7 +17,9 @@ const TOKEN_MS = 20;
 /** Assumed: a hosted model takes a while over its prompt. The stack adds the same time whatever this is. */
 const FIRST_TOKEN_MS = 500;
 const WORDS = 100;
-const HALFWAY_WAIT_MS = 70_000;
+/** One local process stands in for every AWS service, and cannot admit all the requests in the same instant. */
+const STARTING_AT_ONCE = 12;
+const HALFWAY_WAIT_MS = 90_000;
 const STREAM_WAIT_MS = 150_000;
 
 type Peer = Awaited<ReturnType<typeof openSocket>>;
@@ -123,13 +125,23 @@ export async function measure(): Promise<Measure[]> {
     let [waiting, together] = [0, 0];
     let release!: () => void;
     const allThere = new Promise<void>((resolve) => (release = resolve)).then(() => (together = waiting));
-    deployment.stub({ model: pacedModel(() => (++waiting === STREAMS && release(), allThere)) });
     const names = Array.from({ length: STREAMS }, (_, index) => `s${index}`);
     const peers = await Promise.all(names.map((name) => openSocket(urlFor(name))));
+    const streams: Promise<boolean>[] = [];
+    function startNext(): void {
+      const index = streams.length;
+      if (index < STREAMS) streams.push(streamIsRight(peers[index], names[index]));
+    }
+    function halfway() {
+      if (++waiting === STREAMS) release();
+      startNext();
+      return allThere;
+    }
+    deployment.stub({ model: pacedModel(halfway) });
     const patience = setTimeout(release, HALFWAY_WAIT_MS);
-    const right = (await Promise.all(peers.map((peer, index) => streamIsRight(peer, names[index])))).filter(
-      Boolean,
-    );
+    for (let count = 0; count < STARTING_AT_ONCE; count++) startNext();
+    await allThere;
+    const right = (await Promise.all(streams)).filter(Boolean);
     clearTimeout(patience);
     const ofAll = (name: string, count: number) => ({
       name,
