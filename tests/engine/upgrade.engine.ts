@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { join } from "node:path";
-import { releasedCheckout } from "../released/checkout";
+import { needsReleasedCommit, releasedCheckout } from "../released/checkout";
 import { Scratch } from "../tools/checkout";
 import { PulumiStack } from "../tools/pulumi-stack";
 import { WITH_PACK } from "./news-stack";
@@ -17,6 +17,7 @@ for (const [name, runtime] of [
 ]) {
   describe(`${name} on ${runtime}, deployed by the release`, () => {
     const scratch = new Scratch();
+    before(needsReleasedCommit);
     after(() => scratch.remove());
 
     it("takes today's code with no agent, alias, table or API replaced", async () => {

@@ -1,9 +1,19 @@
+import { spawnSync } from "node:child_process";
 import { cpSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { REPOSITORY, type Scratch } from "../tools/checkout";
 import { run } from "../tools/run";
 
 const RELEASE = "6f47419";
+
+/** A `before` hook. A shallow clone cannot run the release, so its tests are reported as pending there. */
+export function needsReleasedCommit(this: Mocha.Context): void {
+  if (spawnSync("git", ["cat-file", "-e", `${RELEASE}^{commit}`], { cwd: REPOSITORY }).status === 0) return;
+  console.error(
+    `This clone lacks commit ${RELEASE}. Run \`git fetch --unshallow\` to test against the release.`,
+  );
+  this.skip();
+}
 
 /** The released source, from Git's history, with today's dependencies and the program in program/. */
 export async function releasedCheckout(scratch: Scratch): Promise<string> {

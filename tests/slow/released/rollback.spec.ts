@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { deployLocally } from "../../../local/deployment";
-import { releasedCheckout, stackIn } from "../../released/checkout";
+import { needsReleasedCommit, releasedCheckout, stackIn } from "../../released/checkout";
 import { assertContinues, FIND_ORDER, HISTORY_TABLE, say, writeHistory } from "../../released/history";
 import { tableOf } from "../../released/tables";
 import { shopStack } from "../../support/shop";
@@ -11,6 +11,7 @@ describe("after a rollback, the released code", () => {
   let release: Awaited<ReturnType<typeof stackIn>>;
   let today: any, rolledBack: any;
 
+  before(needsReleasedCommit);
   before(async () => (release = await stackIn(await releasedCheckout(scratch), "tests/support/shop")));
   after(() => scratch.remove());
   beforeEach(async () => {
