@@ -18,7 +18,7 @@ export interface DraftHandlers<Reply = unknown> {
 }
 
 export function wantsDrafts(handlers: DraftHandlers): boolean {
-  return Boolean(handlers.onDelta ?? handlers.onPartial ?? handlers.onReset);
+  return (["onDelta", "onPartial", "onReset"] as const).some((name) => Boolean(handlers[name]));
 }
 
 /**
