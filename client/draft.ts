@@ -18,7 +18,7 @@ export interface DraftHandlers<Reply = unknown> {
 }
 
 export function wantsDrafts(handlers: DraftHandlers): boolean {
-  return (["onDelta", "onPartial", "onReset"] as const).some((name) => Boolean(handlers[name]));
+  return (["onDelta", "onPartial", "onReset"] as const).some((name) => typeof handlers[name] === "function");
 }
 
 /**
