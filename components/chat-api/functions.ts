@@ -58,10 +58,16 @@ export function createChatFunctions(name: string, args: FunctionsArgs, parent: p
     return createLambda(`${name}-${role}`, { ...own, code, environment, permissions }, parent);
   }
 
-  const recovery = create("recovery", { timeoutSeconds: ROUTE_SECONDS });
+  const knowsTurn = { [CHAT_ENV.turn]: agent.turnFunctionArn };
+  const recovery = create("recovery", {
+    timeoutSeconds: ROUTE_SECONDS,
+    environment: knowsTurn,
+    // It stops the turn that the worker has left running.
+    invokes: [agent.turnFunctionArn],
+  });
   const worker = create("worker", {
     timeoutSeconds: runnerSeconds(args),
-    environment: { [CHAT_ENV.turn]: agent.turnFunctionArn },
+    environment: knowsTurn,
     // Lambda calls a failure destination under the failed function's role.
     invokes: [agent.turnFunctionArn, recovery.arn],
     reservedConcurrency: args.reservedConcurrency,

@@ -15,7 +15,7 @@ const HANDLERS = {
     );
   },
   worker: (chat: Chat) => createWorker(chat, turnRunner(setting("turn"))),
-  recovery: createRecovery,
+  recovery: (chat: Chat) => createRecovery(chat, turnRunner(setting("turn"))),
 } satisfies Record<ChatRole, unknown>;
 
 /** The handler of whichever chat function this is. */

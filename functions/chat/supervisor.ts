@@ -2,8 +2,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { OnEvent } from "../protocol/events";
 import { poll } from "../protocol/polling";
 import type { TurnEnd } from "../protocol/turn";
+import type { InvocationEnd } from "../turn/invoke";
 import { failure, type Chat, type Job } from "./chat";
 import type { RequestRecord } from "./requests";
+import { askToStop, stopLostTurn } from "./stop-turn";
 import type { RunTurn } from "./turn-runner";
 
 interface Audience {
@@ -15,12 +17,14 @@ interface Audience {
 
 /** Runs a turn, and stops it when it is cancelled, or when it streams and its client has been away too long. */
 export async function superviseTurn(
-  { requests, timing, spending }: Chat,
+  chat: Chat,
   runTurn: RunTurn,
-  { ticket, turn }: Job,
+  job: Job,
   audience: Audience,
 ): Promise<TurnEnd> {
-  const { requestId, conversationId } = ticket;
+  const { requests, timing, spending } = chat;
+  const { ticket, turn } = job;
+  const { requestId } = ticket;
   const cancelled: TurnEnd = { ...failure("cancelled", requestId), code: "cancelled" };
   const over = new AbortController();
   const { signal } = over;
@@ -51,19 +55,14 @@ export async function superviseTurn(
     // Asked again and again, since a request to stop can fail, or overtake the turn.
     for (;;) {
       signal.throwIfAborted();
-      const request = { caller: turn.caller, conversationId, cancel: requestId };
-      const end = await runTurn(request, () => undefined, { signal, mayRetry: () => false });
-      if (end.type === "error" && end.code === "invalid_request") return spending ? running : cancelled;
+      if ((await askToStop(runTurn, job, signal)) === "unstoppable") return spending ? running : cancelled;
       await sleep(timing.pollMs, undefined, { signal });
     }
   }
 
   const mayRetry = () => !state.stopping && Date.now() < ticket.startBy;
-  try {
-    const running = runTurn({ ...turn, requestId }, audience.onEvent, { signal, mayRetry });
-    const end = await Promise.race([running, stopWhenDue(running)]);
-    return state.stopping && end.type === "error" && end.code === "throttled" ? cancelled : end;
-  } finally {
-    over.abort();
-  }
+  const running = runTurn({ ...turn, requestId }, audience.onEvent, { signal, mayRetry });
+  const end: InvocationEnd = await Promise.race([running, stopWhenDue(running)]).finally(() => over.abort());
+  if (end.mayRunOn) await stopLostTurn(chat, runTurn, job);
+  return state.stopping && end.type === "error" && end.code === "throttled" ? cancelled : end;
 }

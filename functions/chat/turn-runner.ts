@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { LambdaClient, TooManyRequestsException } from "@aws-sdk/client-lambda";
 import type { OnEvent } from "../protocol/events";
-import type { TurnEnd, TurnRequest } from "../protocol/turn";
-import { invokeTurn } from "../turn/invoke";
+import type { TurnRequest } from "../protocol/turn";
+import { type InvocationEnd, invokeTurn } from "../turn/invoke";
 
 interface Control {
   /** Stops the listening. */
@@ -12,7 +12,7 @@ interface Control {
 }
 
 /** Runs one request on the turn function. It never rejects. */
-export type RunTurn = (turn: TurnRequest, onEvent: OnEvent, control: Control) => Promise<TurnEnd>;
+export type RunTurn = (turn: TurnRequest, onEvent: OnEvent, control: Control) => Promise<InvocationEnd>;
 
 const FIRST_PAUSE_MS = 200;
 const LONGEST_PAUSE_MS = 3_000;

@@ -1,3 +1,4 @@
+import { setImmediate as afterIo } from "node:timers/promises";
 import { Cancelled } from "../protocol/failure";
 import { poll } from "../protocol/polling";
 import { daysFromNow, type RecordStore } from "../store/record-store";
@@ -5,34 +6,41 @@ import { daysFromNow, type RecordStore } from "../store/record-store";
 /** Lambda does not tell a function that its caller has left, so a running turn looks in the store this often. */
 const POLL_MS = 500;
 
-export async function recordCancellation(
-  store: RecordStore,
-  sessionId: string,
-  requestId: string,
-): Promise<void> {
-  await store.put(listOf(sessionId, requestId), { key: "cancelled", value: true }, daysFromNow(1 / 24));
-}
+/** Whether one request has been cancelled, as the store has it. */
+export class Cancellation {
+  private readonly controller = new AbortController();
+  /** Aborts once a look has found it so. */
+  readonly signal = this.controller.signal;
+  private readonly list: string;
 
-/** Aborts once the request has been cancelled. The looking ends when `over` aborts. */
-export function cancellationOf(
-  store: RecordStore,
-  sessionId: string,
-  requestId: string,
-  over: AbortSignal,
-): AbortSignal {
-  const controller = new AbortController();
-  async function look(): Promise<true | undefined> {
-    for await (const { value } of store.newestFirst(listOf(sessionId, requestId))) if (value) return true;
-    return undefined;
+  constructor(
+    private readonly store: RecordStore,
+    sessionId: string,
+    requestId: string,
+  ) {
+    this.list = `cancel#${sessionId}#${requestId}`;
   }
-  // A look that fails is made up for by the next.
-  poll(() => look().catch(() => undefined), POLL_MS, over).then(
-    () => controller.abort(new Cancelled()),
-    () => undefined,
-  );
-  return controller.signal;
-}
 
-function listOf(sessionId: string, requestId: string): string {
-  return `cancel#${sessionId}#${requestId}`;
+  async record(): Promise<void> {
+    await this.store.put(this.list, { key: "cancelled", value: true }, daysFromNow(1 / 24));
+  }
+
+  /** Looks now. It rejects if the request has been cancelled, or if the store cannot say. */
+  readonly ruleOut = async (): Promise<void> => {
+    for await (const { value } of this.store.newestFirst(this.list))
+      if (value) this.controller.abort(new Cancelled());
+    this.signal.throwIfAborted();
+  };
+
+  /** Keeps looking until `over` aborts. A look that fails is made up for by the next. */
+  watch(over: AbortSignal): void {
+    const look = async () => {
+      await this.ruleOut().catch(() => undefined);
+      return this.signal.aborted || undefined;
+    };
+    // The first model call goes out ahead of the first look.
+    afterIo()
+      .then(() => poll(look, POLL_MS, over))
+      .catch(() => undefined);
+  }
 }

@@ -23,6 +23,8 @@ export interface Loop {
   signal?: AbortSignal;
   /** Aborts when the reply is no longer wanted. That stops a model call, and lets a tool finish and be recorded. */
   unwanted?: AbortSignal;
+  /** Rejects unless the reply is still wanted at this moment. `unwanted` may abort a little late. */
+  confirmWanted?: () => Promise<void>;
   /** What to tell the formatter of its output. Given any, it tries once more. */
   formatFeedback?: (
     output: string,

@@ -29,7 +29,8 @@ export async function beginTurn(loop: Loop, input: AgentInput): Promise<Turn> {
   if (input.inputText.trim() === "") throw new ValidationFailed("inputText is empty. Send some text.");
   const session = await readSession(loop, input.sessionId);
   // A new message denies whatever was waiting. The history already tells of those calls as denied.
-  if (session.pause) await claimPause(loop, session.pause);
+  // If an answer got there first, that no longer holds, and the history is read again.
+  if (session.pause && !(await claimPause(loop, session.pause))) return beginTurn(loop, input);
   // A conversation's key sorts after those of the session's and the caller's earlier ones.
   const conversation =
     session.conversation ?? keyAfter(session.newestKey, await Memory.of(loop, input)?.newestKey());

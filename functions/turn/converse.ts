@@ -5,7 +5,7 @@ import { lambdaPorts } from "../classic/loop-ports";
 import { traceWriter } from "../classic/trace-writer";
 import { checkContract } from "../contract/check";
 import { answerPause } from "../loop/answers";
-import { cancellationOf, recordCancellation } from "../loop/cancellation";
+import { Cancellation } from "../loop/cancellation";
 import type { Loop } from "../loop/context";
 import { eraseSession } from "../loop/erase";
 import { beginTurn, endConversation, finish } from "../loop/loop";
@@ -65,17 +65,17 @@ export function converseRuntime(
   return {
     async answer(input, turn) {
       const { requestId, signal, answers } = turn;
-      const unwanted =
-        requestId === undefined ? undefined : cancellationOf(ports.store, input.sessionId, requestId, signal);
-      const loop = { ...loopFor(turn), unwanted };
-      const ending = await finish(
-        await (answers ? answerPause(loop, input, answers) : beginTurn(loop, input)),
-      );
+      const cancellation =
+        requestId === undefined ? undefined : new Cancellation(ports.store, input.sessionId, requestId);
+      const loop = { ...loopFor(turn), unwanted: cancellation?.signal, confirmWanted: cancellation?.ruleOut };
+      const begun = await (answers ? answerPause(loop, input, answers) : beginTurn(loop, input));
+      cancellation?.watch(signal);
+      const ending = await finish(begun);
       // The loop keeps an answer whose formatting was stopped, but nobody is waiting for a fallback.
-      if (ending.type === "stopped") unwanted?.throwIfAborted();
+      if (ending.type === "stopped") loop.unwanted?.throwIfAborted();
       return ending;
     },
-    cancel: (sessionId, requestId) => recordCancellation(ports.store, sessionId, requestId),
+    cancel: (sessionId, requestId) => new Cancellation(ports.store, sessionId, requestId).record(),
     erase: (input, allMemory) => eraseSession(ports.store, input, allMemory),
     endConversation: (input, turn) => endConversation(loopFor(turn), input),
     tracer: (sessionId, onTrace) => traceWriter(definition, agent, sessionId, onTrace),

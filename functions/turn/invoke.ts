@@ -1,8 +1,12 @@
 import { InvokeWithResponseStreamCommand, type LambdaClient } from "@aws-sdk/client-lambda";
+import { neverRan } from "../../bedrock/service-errors";
 import type { OnEvent } from "../protocol/events";
 import type { TurnEnd, TurnRequest } from "../protocol/turn";
 import { outputReader } from "./output-reader";
 import { turnError } from "./turn-error";
+
+/** `mayRunOn` is set when it was only the connection that failed. */
+export type InvocationEnd = TurnEnd & { mayRunOn?: boolean };
 
 /**
  * Runs one request on a turn function. It never rejects: a function that dies ends in an error.
@@ -13,7 +17,7 @@ export async function invokeTurn(
   functionArn: string,
   request: TurnRequest,
   { onEvent, abortSignal }: { onEvent: OnEvent; abortSignal?: AbortSignal },
-): Promise<TurnEnd> {
+): Promise<InvocationEnd> {
   const turn: { end?: TurnEnd } = {};
   const read = outputReader({ onEvent, onEnd: (end) => (turn.end = end) });
   const Payload = JSON.stringify({ ...request, report: ["events"] } satisfies TurnRequest);
@@ -27,9 +31,10 @@ export async function invokeTurn(
       read(PayloadChunk?.Payload);
       // The function may stay up after its last line, to export a trace.
       if (turn.end) return turn.end;
+      if (InvokeComplete) return turnError("The turn function ended without a reply.");
     }
-    return turnError("The turn function ended without a reply.");
+    return { ...turnError("The turn function's output was cut off."), mayRunOn: true };
   } catch (error) {
-    return turnError(error);
+    return { ...turnError(error), mayRunOn: !neverRan(error) };
   }
 }

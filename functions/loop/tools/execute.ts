@@ -36,11 +36,9 @@ function* batchesOf({ limits }: Turn, calls: readonly Call[]): Generator<Call[]>
 
 async function runBatch(turn: Turn, calls: readonly Call[]): Promise<void> {
   const batch = calls.map((call) => ({ call, tool: toolOf(turn, call) }));
-  const acting = batch.filter(({ tool }) => tool.kind === "lambda");
+  const acting = batch.flatMap(({ call, tool }) => (tool.kind === "lambda" ? call : []));
   for (const signal of [turn.signal, turn.unwanted]) signal?.throwIfAborted();
-  for (const { call } of acting) call.startedAt = Date.now();
-  // A call that cannot be recorded is not made.
-  if (acting.length > 0 && !turn.forgetful) await turn.save();
+  if (acting.length > 0 && !turn.forgetful) await recordStart(turn, acting);
 
   const running = batch.map(async ({ call, tool }) => {
     const [kind, input] =
@@ -64,6 +62,22 @@ async function runBatch(turn: Turn, calls: readonly Call[]): Promise<void> {
       id,
     );
     if (passages) call.result = await answerFromPassages(turn, String(call.input.searchQuery), passages);
+  }
+}
+
+/**
+ * A call that cannot be recorded is not made, and nor is one of a cancelled turn. The order matters: whoever
+ * cancels a turn and then reads the history either finds these calls there, or has stopped them.
+ */
+async function recordStart(turn: Turn, calls: readonly Call[]): Promise<void> {
+  for (const call of calls) call.startedAt = Date.now();
+  try {
+    await turn.save();
+    await turn.confirmWanted?.();
+  } catch (error) {
+    for (const call of calls) call.startedAt = undefined;
+    await turn.save().catch(() => undefined);
+    throw error;
   }
 }
 

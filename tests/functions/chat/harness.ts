@@ -74,7 +74,8 @@ export async function startChat(limits: Partial<ChatLimits> = {}) {
     queue,
     router,
     table,
-    recover: (job: Job) => createRecovery(chat)({ requestPayload: job }),
+    recover: (job: Job, run: RunTurn = async () => ({ type: "ended" })) =>
+      createRecovery(chat, run)({ requestPayload: job }),
     /** Starts a job whose turn the test plays. It ends in `cancelled` when it is told to, unless it is on Classic. */
     async play(job: Job, { classic = false, direct = undefined as DirectClient | undefined } = {}) {
       let begin: (emit: (event: any) => void) => void;

@@ -18,13 +18,13 @@ describe("the turn runner", () => {
     request.resume().on("end", () => script.shift()!(response));
   });
   const runTurn = turnRunner("turn");
-  const run = async (steps: typeof script, mayRetry = () => true) => {
+  const endOf = (steps: typeof script, mayRetry = () => true): Promise<any> => {
     script = steps;
     const request = { caller: { id: "alice", claims: {} }, conversationId: "c" };
-    const end: any = await runTurn(request, () => undefined, {
-      signal: new AbortController().signal,
-      mayRetry,
-    });
+    return runTurn(request, () => undefined, { signal: new AbortController().signal, mayRetry });
+  };
+  const run = async (...given: Parameters<typeof endOf>) => {
+    const end = await endOf(...given);
     return [end.code ?? end.type, script.length];
   };
 
@@ -47,6 +47,22 @@ describe("the turn runner", () => {
     assert.deepEqual(await run([toolThrottled, ended]), ["throttled", 1]);
     assert.deepEqual(await run([(response) => response.writeHead(500).end("{}"), ended]), ["failed", 1]);
     assert.equal((await run([(response) => response.destroy(), ended]))[1], 1);
+  });
+
+  it("says that a turn may run on only when the connection failed", async () => {
+    const complete = (how: object) => (response: ServerResponse) =>
+      response.end(eventFrame("InvokeComplete", how));
+    const endings = {
+      reset: (response: ServerResponse) => response.destroy(),
+      cut: (response: ServerResponse) => response.end(eventFrame("PayloadChunk", Buffer.from("{"))),
+      throttled: throttle,
+      crashed: complete({ ErrorCode: "Runtime.ExitError" }),
+      silent: complete({}),
+    };
+    const lost: string[] = [];
+    for (const [name, ending] of Object.entries(endings))
+      if ((await endOf([ending], () => false)).mayRunOn) lost.push(name);
+    assert.deepEqual(lost, ["reset", "cut"]);
   });
 
   it("opens a connection for each turn", async () => {

@@ -28,6 +28,27 @@ describe("cancelling a turn", () => {
     assert.equal(requests[1].messages[2].content[0].toolResult!.content[0].text, "refunded");
   });
 
+  it("stops a call that comes before the next look, and the next turn is told that it never ran", async () => {
+    const { ports, requests, toolEvents } = scripted([finds(1), "No"]);
+    const model = async (request) => (await sleep(20), await cancel(ports), ports.model(request));
+    const first = await turn(agent(), { ...ports, model }, { requestId: "r1" }, plain);
+    assert.deepEqual([first.end.code, toolEvents], ["cancelled", []]);
+    await turn(agent(), ports, {}, plain);
+    assert.equal(requests[1].messages[2].content[0].toolResult!.content[0].text, "This call was never run.");
+  });
+
+  it("makes no call while it cannot tell whether it was cancelled", async () => {
+    const { ports, toolEvents } = scripted([finds(1)]);
+    const newestFirst = (list) =>
+      list.startsWith("cancel#") ? assert.fail("down") : ports.store.newestFirst(list);
+    const { end } = await turn(
+      agent(),
+      { ...ports, store: { ...ports.store, newestFirst } },
+      { requestId: "r1" },
+    );
+    assert.deepEqual([end.code, toolEvents], ["failed", []]);
+  });
+
   it("is only for its own caller", async () => {
     const { ports } = scripted(["Hi"]);
     await cancel(ports, { caller: { id: "bob" } });

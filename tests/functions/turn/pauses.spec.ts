@@ -42,6 +42,22 @@ describe("a pause", () => {
     );
   });
 
+  it("is not told of as denied when its answer overtakes a new message", async () => {
+    const { ports, requests } = scripted([finds(7), "Done", "Next"], {
+      invoke: async () => toolResponse("ok"),
+    });
+    const { end } = await turn(asking, ports, {}, plain);
+    const answers = [{ id: end.calls[0].id, approved: true }];
+    const store = { ...ports.store };
+    const overtaken = async (...write: Parameters<typeof store.put>) => {
+      await turn(asking, ports, { message: undefined, answers }, plain);
+      return ports.store.put(...write);
+    };
+    mock.method(store, "put", overtaken, { times: 1 });
+    await turn(asking, { ...ports, store }, {}, plain);
+    assert.equal(requests[2].messages[2].content[0].toolResult!.content[0].text, "ok");
+  });
+
   it("lasts no longer than its history", async () => {
     const { end } = await paused(asking, { limits: { pauseSeconds: 9_000_000 }, historyDays: 2 });
     assert.equal(end.expiresAt, "2026-03-03T00:00:00.000Z");

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { mock } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Model } from "../../../bedrock/converse";
 import { Worker, type Job } from "../../../local/lambda/worker";
 
@@ -9,6 +10,7 @@ import { Worker, type Job } from "../../../local/lambda/worker";
 const CHANCES = {
   "model throttled": 0.08,
   "model cut off": 0.03,
+  "model slow": 0.15,
   "turn killed": 0.08,
   "worker killed": 0.02,
   "Lambda throttled": 0.03,
@@ -73,6 +75,8 @@ export class Faults {
     const fail = (name: string) => Object.assign(new Error("An injected fault."), { name });
     return async (request, signal, onText) => {
       if (this.strikes("model throttled")) throw fail("ThrottlingException");
+      // So that a turn which has lost its worker is still running when its message is sent again.
+      if (this.strikes("model slow")) await sleep(this.draw("slowness") * 500);
       const response = await model(request, signal, onText);
       if (this.strikes("model cut off")) throw fail("InternalServerException");
       return response;
