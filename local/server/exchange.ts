@@ -1,8 +1,10 @@
+import { once } from "node:events";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Http2ServerRequest, Http2ServerResponse } from "node:http2";
-import { pipeline } from "node:stream/promises";
+import type { Writable } from "node:stream";
 import { errorResponse, ServiceError } from "../services/errors";
 import { isLocal, LOOPBACK, REST_PATH } from "./loopback";
+import { paced } from "./pacing";
 
 export type Handler = (request: Request) => Promise<Response>;
 
@@ -14,17 +16,33 @@ const MAX_BODY_BYTES = 20_000_000;
 /** Answers one request of either HTTP version with a handler in the Fetch API's terms. */
 export async function exchange(incoming: Incoming, outgoing: Outgoing, handle: Handler): Promise<void> {
   const left = new AbortController();
-  outgoing.once("close", () => left.abort());
+  const leave = () => left.abort();
+  outgoing.once("close", leave);
+  await paced();
   const response = mayBeServed(incoming)
     ? await requestOf(incoming, left.signal).then(handle).catch(errorResponse)
     : new Response("Only this machine's own pages and programs may use this server.\n", { status: 403 });
   try {
     outgoing.statusCode = response.status;
     for (const [name, value] of response.headers) outgoing.setHeader(name, value);
-    await pipeline(response.body ?? [], outgoing);
+    if (response.body) await pour(response.body, outgoing, left.signal);
+    outgoing.off("close", leave).end();
   } catch {
     // The client left, and there is nobody to tell.
     outgoing.destroy();
+  }
+}
+
+/** As `pipeline` would, without the errors that it makes at every end. Those cost more than most requests do. */
+async function pour(
+  body: ReadableStream<Uint8Array>,
+  outgoing: Writable,
+  signal: AbortSignal,
+): Promise<void> {
+  for await (const chunk of body) {
+    signal.throwIfAborted();
+    if (!outgoing.write(chunk)) await once(outgoing, "drain", { signal });
+    await paced();
   }
 }
 

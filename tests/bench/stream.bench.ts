@@ -17,8 +17,6 @@ const TOKEN_MS = 20;
 /** Assumed: a hosted model takes a while over its prompt. The stack adds the same time whatever this is. */
 const FIRST_TOKEN_MS = 500;
 const WORDS = 100;
-/** One local process stands in for every AWS service, and cannot admit all the requests in the same instant. */
-const STARTING_AT_ONCE = 12;
 const HALFWAY_WAIT_MS = 90_000;
 const STREAM_WAIT_MS = 150_000;
 
@@ -127,20 +125,13 @@ export async function measure(): Promise<Measure[]> {
     const allThere = new Promise<void>((resolve) => (release = resolve)).then(() => (together = waiting));
     const names = Array.from({ length: STREAMS }, (_, index) => `s${index}`);
     const peers = await Promise.all(names.map((name) => openSocket(urlFor(name))));
-    const streams: Promise<boolean>[] = [];
-    function startNext(): void {
-      const index = streams.length;
-      if (index < STREAMS) streams.push(streamIsRight(peers[index], names[index]));
-    }
     function halfway() {
       if (++waiting === STREAMS) release();
-      startNext();
       return allThere;
     }
     deployment.stub({ model: pacedModel(halfway) });
     const patience = setTimeout(release, HALFWAY_WAIT_MS);
-    for (let count = 0; count < STARTING_AT_ONCE; count++) startNext();
-    await allThere;
+    const streams = peers.map((peer, index) => streamIsRight(peer, names[index]));
     const right = (await Promise.all(streams)).filter(Boolean);
     clearTimeout(patience);
     const ofAll = (name: string, count: number) => ({
