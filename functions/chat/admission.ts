@@ -13,6 +13,9 @@ interface Gate {
   message: string;
 }
 
+/** `freeAt` is set when the gate was closed. */
+type Tried = Gate & { freeAt?: number };
+
 /** Decides whether a request may start. Ending a conversation can call a model too, so it counts as a turn. */
 export class Admission {
   constructor(
@@ -23,33 +26,31 @@ export class Admission {
 
   /** Takes all that the request needs, or nothing, and then says why. */
   async admit(ticket: Ticket): Promise<ErrorFrame | undefined> {
-    const taken: Allowance[] = [];
+    // The gates of one row are tried together, since each is a round trip before the first word.
     // What all callers share comes last, so that a caller who is over a limit never touches it.
     // A cap is read once the place is held, so only turns that had a place when it was reached can pass it.
-    const gates = [
-      ...this.whileRunning(ticket),
-      ...this.cap(ticket, "caller"),
-      ...this.rates(ticket),
-      ...this.stackPlace(ticket),
-      ...this.cap(ticket, "stack"),
+    const rows = [
+      [this.conversation(ticket)],
+      [this.callerPlace(ticket), ...this.callerRates(ticket)],
+      this.cap(ticket, "caller"),
+      [this.stackRate(), ...this.stackPlace(ticket)],
+      this.cap(ticket, "stack"),
     ];
-    for (const { allowance, code, message } of gates) {
-      const freeAt = await allowance.take();
-      if (freeAt === undefined) {
-        taken.push(allowance);
-        continue;
-      }
-      await Promise.all(taken.map((each) => each.giveBack()));
-      const wait = Math.max(1, Math.ceil((freeAt - Date.now()) / 1000));
-      const retry = code === "limit_exceeded" && { retryAfterSeconds: wait };
-      return { type: "error", requestId: ticket.requestId, code, message, ...retry };
+    const tried: Tried[] = [];
+    for (const row of rows) {
+      tried.push(...(await tryAll(row)));
+      const closed = tried.find(({ freeAt }) => freeAt !== undefined);
+      if (!closed) continue;
+      const taken = tried.filter(({ freeAt }) => freeAt === undefined);
+      await Promise.all(taken.map(({ allowance }) => allowance.giveBack()));
+      return refusal(ticket, closed);
     }
     return undefined;
   }
 
   /** Frees the conversation and the request's places. It touches only what this request holds. */
   async release(ticket: Ticket): Promise<void> {
-    const held = [...this.whileRunning(ticket), ...this.stackPlace(ticket)];
+    const held = [this.conversation(ticket), this.callerPlace(ticket), ...this.stackPlace(ticket)];
     await Promise.all(held.map(({ allowance }) => allowance.giveBack()));
   }
 
@@ -70,20 +71,17 @@ export class Admission {
     return (await this.table.get<{ takenBy?: string }>(keyOf("lock", callerId, conversationId)))?.takenBy;
   }
 
-  private whileRunning(ticket: Ticket): Gate[] {
-    const { callerId, requestId, deadline: until } = ticket;
+  private conversation(ticket: Ticket): Gate {
+    const message = "This conversation has a turn running. Wait for its reply.";
+    return { allowance: this.lock(ticket), code: "conversation_busy", message };
+  }
+
+  private callerPlace({ callerId, requestId, deadline: until }: Ticket): Gate {
     const max = this.limits.callerAtOnce;
-    return [
-      {
-        allowance: this.lock(ticket),
-        code: "conversation_busy",
-        message: "This conversation has a turn running. Wait for its reply.",
-      },
-      limit(
-        lease(this.table, { key: keyOf("running", callerId), max, holder: holderOf(requestId), until }),
-        `You have reached the limit of ${turns(max)} at once. Wait for a reply.`,
-      ),
-    ];
+    return limit(
+      lease(this.table, { key: keyOf("running", callerId), max, holder: holderOf(requestId), until }),
+      `You have reached the limit of ${turns(max)} at once. Wait for a reply.`,
+    );
   }
 
   private stackPlace({ callerId, requestId, deadline: until }: Ticket): Gate[] {
@@ -103,8 +101,8 @@ export class Admission {
       : [];
   }
 
-  private rates({ callerId, requestId }: Ticket): Gate[] {
-    const { callerPerMinute, callerPerDay, stackPerDay } = this.limits;
+  private callerRates({ callerId, requestId }: Ticket): Gate[] {
+    const { callerPerMinute, callerPerDay } = this.limits;
     const now = Date.now();
     const minute = { key: keyOf("minute", callerId), holder: holderOf(requestId), until: now + MINUTE_MS };
     const { day, until } = dayOf(now);
@@ -117,12 +115,35 @@ export class Admission {
         quota(this.table, { key: keyOf("day", callerId, day), max: callerPerDay, until }),
         `You have reached the limit of ${turns(callerPerDay)} a day. Try again after midnight UTC.`,
       ),
-      limit(
-        quota(this.table, { key: keyOf("stack", day), max: stackPerDay, until }),
-        `This service has reached its limit of ${turns(stackPerDay)} a day. Try again after midnight UTC.`,
-      ),
     ];
   }
+
+  private stackRate(): Gate {
+    const max = this.limits.stackPerDay;
+    const { day, until } = dayOf(Date.now());
+    return limit(
+      quota(this.table, { key: keyOf("stack", day), max, until }),
+      `This service has reached its limit of ${turns(max)} a day. Try again after midnight UTC.`,
+    );
+  }
+}
+
+/** A failure waits for the others, so that nothing is taken after the request has been cleared up. */
+async function tryAll(gates: Gate[]): Promise<Tried[]> {
+  const tries = gates.map(async (gate) => ({ ...gate, freeAt: await gate.allowance.take() }));
+  await Promise.allSettled(tries);
+  return Promise.all(tries);
+}
+
+function refusal({ requestId }: Ticket, { code, message, freeAt = 0 }: Tried): ErrorFrame {
+  const wait = Math.max(1, Math.ceil((freeAt - Date.now()) / 1000));
+  return {
+    type: "error",
+    requestId,
+    code,
+    message,
+    ...(code === "limit_exceeded" && { retryAfterSeconds: wait }),
+  };
 }
 
 function limit(allowance: Allowance, message: string): Gate {

@@ -28,8 +28,6 @@ export const TIMING = {
   pollMs: 1_000,
   /** How long a streaming client may be away before its turn is stopped. */
   graceMs: 10_000,
-  /** How long a final frame waits for a slow client to take the frames before it. */
-  drainMs: 5_000,
 };
 
 /** An admitted request, ready to run. */

@@ -7,9 +7,12 @@ import { createSender } from "./sockets";
 import { Table } from "./table";
 
 /** By default the SDK waits for ever, and one stalled call would use up a function's time. */
-export const QUICK_CALLS = {
+export const TIMED_CALLS = {
   requestHandler: { connectionTimeout: 3_000, requestTimeout: 8_000, throwOnRequestTimeout: true },
 };
+
+/** The same for a plain client, which can also keep its sorted middleware between calls. */
+export const CHAT_CLIENT = { ...TIMED_CALLS, cacheMiddleware: true };
 
 /** A reply that cannot be stored is lost, so the table gets more attempts than the SDK's three. */
 const TABLE_ATTEMPTS = 6;
@@ -23,7 +26,7 @@ export interface BundledChat extends ChatOptions {
 
 export function chatFromEnvironment({ createObserver, createSpending, ...options }: BundledChat): Chat {
   const table = new Table(
-    new DynamoDBClient({ ...QUICK_CALLS, maxAttempts: TABLE_ATTEMPTS }),
+    new DynamoDBClient({ ...CHAT_CLIENT, maxAttempts: TABLE_ATTEMPTS }),
     setting("table"),
   );
   const spending = createSpending?.(table, options);
@@ -33,7 +36,7 @@ export function chatFromEnvironment({ createObserver, createSpending, ...options
     requests: new Requests(table, options.keepReplySeconds),
     admission: new Admission(table, options.limits, spending),
     spending,
-    send: createSender(setting("connectionsUrl"), QUICK_CALLS),
+    send: createSender(setting("connectionsUrl"), CHAT_CLIENT),
     timing: TIMING,
   };
   return { ...chat, observer: createObserver?.(chat) };

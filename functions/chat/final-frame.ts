@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { poll } from "../protocol/polling";
 import { failure, type Chat } from "./chat";
 import type { FinalFrame } from "./frames";
 import { logFailure } from "./log";
@@ -57,14 +57,13 @@ export async function endIfOverdue(chat: Chat, { ticket }: RequestRecord): Promi
 }
 
 /** Waits for a request that runs elsewhere, and counts as its client meanwhile. It rejects when `signal` aborts. */
-export async function awaitFinal(chat: Chat, name: RequestName, signal?: AbortSignal): Promise<FinalFrame> {
-  for (;;) {
+export function awaitFinal(chat: Chat, name: RequestName, signal: AbortSignal): Promise<FinalFrame> {
+  async function look(): Promise<FinalFrame | undefined> {
     const record = await chat.requests.note(name, { awaitedAt: Date.now() });
     if (!record) return failure("unknown_request", name.requestId);
-    const final = await collect(chat, record);
-    if (final) return final;
-    if (!(await endIfOverdue(chat, record))) await sleep(chat.timing.pollMs / 2, undefined, { signal });
+    return (await collect(chat, record)) ?? ((await endIfOverdue(chat, record)) ? look() : undefined);
   }
+  return poll(look, chat.timing.pollMs / 2, signal);
 }
 
 /** What is not freed lapses by itself, so a failure here does not hold back the reply. */

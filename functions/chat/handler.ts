@@ -1,6 +1,6 @@
 import { InvokeCommand, LambdaClient } from "@aws-sdk/client-lambda";
 import type { Chat } from "./chat";
-import { chatFromEnvironment, QUICK_CALLS, setting, type BundledChat } from "./environment";
+import { chatFromEnvironment, CHAT_CLIENT, setting, type BundledChat } from "./environment";
 import { createRouter } from "./router";
 import type { ChatRole } from "./settings";
 import { turnRunner } from "./turn-runner";
@@ -8,7 +8,7 @@ import { createRecovery, createWorker } from "./worker";
 
 const HANDLERS = {
   router(chat: Chat) {
-    const lambda = new LambdaClient(QUICK_CALLS);
+    const lambda = new LambdaClient(CHAT_CLIENT);
     const call = { FunctionName: setting("worker"), InvocationType: "Event" } as const;
     return createRouter(chat, (job) =>
       lambda.send(new InvokeCommand({ ...call, Payload: JSON.stringify(job) })),

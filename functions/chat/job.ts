@@ -13,7 +13,7 @@ import type { RunTurn } from "./turn-runner";
 
 /** A client that is served by the invocation that runs its request. */
 export interface DirectClient {
-  /** Gets progress and drafts in order. The next waits for a promise that it returns, which must not reject. */
+  /** Gets progress and drafts in order. Until the turn ends, the next waits for its promise, which must not reject. */
   onFrame: (frame: InterimFrame) => unknown;
   /** Aborts when the client has left. */
   gone?: AbortSignal;
@@ -58,11 +58,8 @@ export async function runJob(
   // Before the conversation is freed, so that its next message meets this one's cost.
   await meter?.close();
   const frame = finalFrame(ticket, end);
-  const [settled] = await Promise.all([
-    settle(chat, ticket, frame),
-    socket.drain(),
-    outbox?.drain(chat.timing.drainMs),
-  ]);
+  outbox?.flush();
+  const [settled] = await Promise.all([settle(chat, ticket, frame), socket.drain()]);
   if (!settled) return undefined;
   await announce(chat, settled, frame);
   return frame;

@@ -27,13 +27,15 @@ export class Outbox {
     this.sending ??= this.sendAll();
   }
 
-  /** Sends what is left. What a slow client has not taken after `ms` is dropped. */
-  async drain(ms: number): Promise<void> {
+  /** Resolves once all that is left has been sent. */
+  async drain(): Promise<void> {
     this.frameMs = 0;
-    const waiting = new AbortController();
-    await Promise.race([this.sending, sleep(ms, undefined, { signal: waiting.signal })]);
-    waiting.abort();
-    this.queue = [];
+    await this.sending;
+  }
+
+  /** Hands over all that is left at once. It is for a `write` that keeps the order without being waited for. */
+  flush(): void {
+    for (const frame of this.queue.splice(0)) this.write(frame);
   }
 
   private async sendAll(): Promise<void> {

@@ -11,6 +11,7 @@ export class SocketFeed {
   private connectionId: string | null;
   private delivery: Delivery = "sent";
   private quiet = false;
+  private ending = false;
   private text = "";
   private partial?: DraftFrame;
 
@@ -50,14 +51,17 @@ export class SocketFeed {
     if (this.partial) this.outbox.add(this.partial);
   }
 
+  /** Sends the rest of the draft, however long that takes. Only a frame that fails cuts it short. */
   drain(): Promise<void> {
-    return this.outbox.drain(this.chat.timing.drainMs);
+    this.ending = true;
+    return this.outbox.drain();
   }
 
   private async write(frame: InterimFrame): Promise<void> {
     const { connectionId } = this;
-    // After a gap, more of the draft would only make it wrong.
-    if (connectionId === null || (frame.type !== "progress" && this.delivery !== "sent")) return;
+    // After a gap, more of the draft would only make it wrong, and more failures would hold up the final frame.
+    const isPointless = this.delivery !== "sent" && (frame.type !== "progress" || this.ending);
+    if (connectionId === null || isPointless) return;
     this.quiet = false;
     const delivery = await this.chat.send(connectionId, frame);
     if (delivery === "sent" || connectionId !== this.connectionId) return;

@@ -1,12 +1,13 @@
 import { createHash } from "node:crypto";
-import type { DynamoDBClient } from "@aws-sdk/client-dynamodb";
 import {
-  DeleteCommand,
-  DynamoDBDocumentClient,
-  GetCommand,
-  PutCommand,
-  UpdateCommand,
-} from "@aws-sdk/lib-dynamodb";
+  type AttributeValue,
+  DeleteItemCommand,
+  type DynamoDBClient,
+  GetItemCommand,
+  PutItemCommand,
+  UpdateItemCommand,
+} from "@aws-sdk/client-dynamodb";
+import { marshall, unmarshall } from "@aws-sdk/util-dynamodb";
 import { CHAT_TABLE } from "./settings";
 
 /** In every key, so that a release with another format never misreads these items. */
@@ -28,46 +29,48 @@ export interface Update {
   values: Record<string, unknown>;
 }
 
+// Not the document client, with which the SDK sorts its middleware anew for every call.
+const stored = (item: object) => marshall(item, { removeUndefinedValues: true });
+const read = (item?: Record<string, AttributeValue>): unknown => item && unmarshall(item);
+
 /** The chat table. Every write is to one item, and atomic. */
 export class Table {
-  private readonly client: DynamoDBDocumentClient;
-
   constructor(
-    dynamo: DynamoDBClient,
+    private readonly client: DynamoDBClient,
     private readonly name: string,
-  ) {
-    this.client = DynamoDBDocumentClient.from(dynamo, { marshallOptions: { removeUndefinedValues: true } });
-  }
+  ) {}
 
   async get<Item>(key: string): Promise<Item | undefined> {
-    const { Item } = await this.client.send(new GetCommand({ ...this.address(key), ConsistentRead: true }));
-    return Item as Item | undefined;
+    const { Item } = await this.client.send(
+      new GetItemCommand({ ...this.address(key), ConsistentRead: true }),
+    );
+    return read(Item) as Item | undefined;
   }
 
   async put(key: string, item: object, expiresAtMs: number): Promise<void> {
-    const Item = { ...item, [CHAT_TABLE.hashKey]: key, [CHAT_TABLE.ttl]: ttlOf(expiresAtMs) };
-    await this.client.send(new PutCommand({ TableName: this.name, Item }));
+    const Item = stored({ ...item, [CHAT_TABLE.hashKey]: key, [CHAT_TABLE.ttl]: ttlOf(expiresAtMs) });
+    await this.client.send(new PutItemCommand({ TableName: this.name, Item }));
   }
 
   async delete(key: string): Promise<void> {
-    await this.client.send(new DeleteCommand(this.address(key)));
+    await this.client.send(new DeleteItemCommand(this.address(key)));
   }
 
   /** The item as it now is, or undefined when the condition does not hold. */
   async update<Item>(key: string, { change, condition, values }: Update): Promise<Item | undefined> {
     const names = `${change} ${condition ?? ""}`.match(/#\w+/g) ?? [];
-    const command = new UpdateCommand({
+    const command = new UpdateItemCommand({
       ...this.address(key),
       UpdateExpression: change,
       ConditionExpression: condition,
       ExpressionAttributeNames: Object.fromEntries(names.map((name) => [name, name.slice(1)])),
-      ExpressionAttributeValues: Object.fromEntries(
-        Object.entries(values).map(([name, value]) => [`:${name}`, value]),
+      ExpressionAttributeValues: stored(
+        Object.fromEntries(Object.entries(values).map(([name, value]) => [`:${name}`, value])),
       ),
       ReturnValues: "ALL_NEW",
     });
     try {
-      return (await this.client.send(command)).Attributes as Item;
+      return read((await this.client.send(command)).Attributes) as Item;
     } catch (error) {
       if (error instanceof Error && error.name === "ConditionalCheckFailedException") return undefined;
       throw error;
@@ -75,7 +78,7 @@ export class Table {
   }
 
   private address(key: string) {
-    return { TableName: this.name, Key: { [CHAT_TABLE.hashKey]: key } };
+    return { TableName: this.name, Key: { [CHAT_TABLE.hashKey]: { S: key } } };
   }
 }
 

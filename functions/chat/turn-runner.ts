@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { LambdaClient, TooManyRequestsException } from "@aws-sdk/client-lambda";
+import { TooManyRequestsException } from "@aws-sdk/client-lambda";
 import type { OnEvent } from "../protocol/events";
 import type { TurnRequest } from "../protocol/turn";
-import { type InvocationEnd, invokeTurn } from "../turn/invoke";
+import { type InvocationEnd, invokeTurn, type StreamingLambda } from "../turn/invoke";
+import { onceOnlyLambda } from "../turn/lambda-invoker";
 
 interface Control {
   /** Stops the listening. */
@@ -18,18 +19,11 @@ const FIRST_PAUSE_MS = 200;
 const LONGEST_PAUSE_MS = 3_000;
 
 export function turnRunner(functionArn: string): RunTurn {
-  return async (turn, onEvent, control) => {
-    // A second attempt could run the turn twice. So a connection that died while it was idle would lose the
-    // turn, and each gets a client, and with it a connection, of its own.
-    const lambda = new LambdaClient({ maxAttempts: 1 });
-    lambda.middlewareStack.add((next) => (call) => untilAdmitted(() => next(call), control), {
-      step: "initialize",
-    });
-    try {
-      return await invokeTurn(lambda, functionArn, turn, { onEvent, abortSignal: control.signal });
-    } finally {
-      lambda.destroy();
-    }
+  const lambda = onceOnlyLambda();
+  return (turn, onEvent, control) => {
+    const send: StreamingLambda["send"] = (command, options) =>
+      untilAdmitted(() => lambda.send(command, options), control);
+    return invokeTurn({ send }, functionArn, turn, { onEvent, abortSignal: control.signal });
   };
 }
 

@@ -16,7 +16,7 @@ const FORMAT = 1;
 const PART_BYTES = 380_000;
 
 /** By default the SDK waits for ever, and one stalled call would use up a turn's time. */
-export const QUICK_CALLS = {
+export const STORE_CLIENT = {
   requestHandler: { connectionTimeout: 2_000, requestTimeout: 4_000, throwOnRequestTimeout: true },
   // The SDK would otherwise sort its middleware anew for every call.
   cacheMiddleware: true,

@@ -3,7 +3,7 @@ import { lambdaPorts } from "../classic/loop-ports";
 import { answerWithControl } from "../classic/returned-control";
 import { eraseSession } from "../loop/erase";
 import type { Ports } from "../loop/ports";
-import { createDynamoStore, QUICK_CALLS } from "../store/dynamo-store";
+import { createDynamoStore, STORE_CLIENT } from "../store/dynamo-store";
 import { agentOfEnvironment, classicRuntime } from "./classic";
 import { createTurnHandler, readDefinition, requiredEnv, type TurnHandler } from "./handler";
 import { lambdaInvoker } from "./lambda-invoker";
@@ -19,7 +19,7 @@ export function createPausingClassicTurnHandler(options: ClassicTurnOptions): Tu
   const { invokeAgent, agentId, agentAliasId } = agentOfEnvironment(options);
   const definition = readDefinition();
   const identity = { name: definition.agentName, id: agentId, alias: agentAliasId, version: "DRAFT" };
-  const store = createDynamoStore(new DynamoDBClient(QUICK_CALLS), requiredEnv(TURN_ENV.table));
+  const store = createDynamoStore(new DynamoDBClient(STORE_CLIENT), requiredEnv(TURN_ENV.table));
   const ports: Ports = {
     ...lambdaPorts(lambdaInvoker(), definition, identity),
     store,

@@ -10,7 +10,7 @@ import type { Loop } from "../loop/context";
 import { eraseSession } from "../loop/erase";
 import { beginTurn, endConversation, finish } from "../loop/loop";
 import type { Ports } from "../loop/ports";
-import { createDynamoStore, QUICK_CALLS } from "../store/dynamo-store";
+import { createDynamoStore, STORE_CLIENT } from "../store/dynamo-store";
 import { bedrockPorts } from "./bedrock-ports";
 import { createTurnHandler, readDefinition, requiredEnv, type TurnHandler } from "./handler";
 import { lambdaInvoker } from "./lambda-invoker";
@@ -22,7 +22,7 @@ export type Services = Omit<Ports, "parser" | "tool"> & { invoke: Invoke };
 
 /** The turn function of an agent on the Converse API. */
 export function createConverseTurnHandler(options: ConverseTurnOptions): TurnHandler {
-  const store = createDynamoStore(new DynamoDBClient(QUICK_CALLS), requiredEnv(TURN_ENV.table));
+  const store = createDynamoStore(new DynamoDBClient(STORE_CLIENT), requiredEnv(TURN_ENV.table));
   const services = { ...bedrockPorts(options.createRetriever?.()), invoke: lambdaInvoker(), store };
   return createTurnHandler(converseRuntime(readDefinition(), services, options), options);
 }

@@ -1,9 +1,19 @@
-import { InvokeWithResponseStreamCommand, type LambdaClient } from "@aws-sdk/client-lambda";
+import {
+  InvokeWithResponseStreamCommand,
+  type InvokeWithResponseStreamCommandOutput,
+} from "@aws-sdk/client-lambda";
 import { neverRan } from "../../bedrock/service-errors";
 import type { OnEvent } from "../protocol/events";
 import type { TurnEnd, TurnRequest } from "../protocol/turn";
 import { outputReader } from "./output-reader";
 import { turnError } from "./turn-error";
+
+export interface StreamingLambda {
+  send: (
+    command: InvokeWithResponseStreamCommand,
+    options: { abortSignal?: AbortSignal },
+  ) => Promise<InvokeWithResponseStreamCommandOutput>;
+}
 
 /** `mayRunOn` is set when it was only the connection that failed. */
 export type InvocationEnd = TurnEnd & { mayRunOn?: boolean };
@@ -13,7 +23,7 @@ export type InvocationEnd = TurnEnd & { mayRunOn?: boolean };
  * `abortSignal` stops the listening. The function runs on until it is sent `cancel`.
  */
 export async function invokeTurn(
-  lambda: LambdaClient,
+  lambda: StreamingLambda,
   functionArn: string,
   request: TurnRequest,
   { onEvent, abortSignal }: { onEvent: OnEvent; abortSignal?: AbortSignal },

@@ -6,13 +6,14 @@ import { retryThrottles } from "../protocol/retry";
 /** About 15 seconds in all: long enough for another turn to free a place in a small account. */
 const THROTTLED_ATTEMPTS = 18;
 
-/** Calls a function at most once. A kept connection could be found dead, and the call could not then be resent. */
+/** Sends each call once. A kept connection could be found dead, and the call could not then be resent. */
+export function onceOnlyLambda(): LambdaClient {
+  const agent = { keepAlive: false, maxSockets: Infinity };
+  return new LambdaClient({ maxAttempts: 1, requestHandler: { httpAgent: agent, httpsAgent: agent } });
+}
+
 export function lambdaInvoker(): Invoke {
-  const agent = { keepAlive: false };
-  const lambda = new LambdaClient({
-    maxAttempts: 1,
-    requestHandler: { httpAgent: agent, httpsAgent: agent },
-  });
+  const lambda = onceOnlyLambda();
   return async (functionArn, event, abortSignal) => {
     const command = new InvokeCommand({ FunctionName: functionArn, Payload: JSON.stringify(event) });
     const send = () => lambda.send(command, { abortSignal });

@@ -6,7 +6,7 @@ import {
   PutCommand,
   UpdateCommand,
 } from "@aws-sdk/lib-dynamodb";
-import { QUICK_CALLS } from "../../chat/environment";
+import { TIMED_CALLS } from "../../chat/environment";
 import { ttlOf } from "../../chat/table";
 import { CONVERSATIONS_ENV, type CONVERSATIONS_TABLE } from "./settings";
 
@@ -26,7 +26,7 @@ export interface Reading {
 }
 
 export function tableFromEnvironment(): ConversationsTable {
-  return new ConversationsTable(new DynamoDBClient(QUICK_CALLS), process.env[CONVERSATIONS_ENV.table] ?? "");
+  return new ConversationsTable(new DynamoDBClient(TIMED_CALLS), process.env[CONVERSATIONS_ENV.table] ?? "");
 }
 
 /** Lists of items, each under one `pk`. Every read is consistent, so a reply that was sent can be found. */

@@ -92,6 +92,17 @@ describe("a running request", () => {
     assert.deepEqual(alice.seen(), ["accepted", "delta", "reset", "delta", "text", "reply"]);
   });
 
+  it("sends a slow client the rest of its draft before the reply", async () => {
+    const turn = await begin(true);
+    const { send } = chat.chat;
+    chat.chat.send = async (...frame) => (await sleep(20), send(...frame));
+    turn.emit(delta("One"));
+    await sleep(5);
+    turn.emit(delta(" two"));
+    await turn.end(replyOf("One two"));
+    assert.deepEqual([draftOf(alice.frames), alice.seen().at(-1)], ["One two", "reply"]);
+  });
+
   it("stores its reply and frees its conversation while a client is stuck", async () => {
     const { send } = chat.chat;
     let unstick!: (delivery: "sent") => void;
@@ -100,7 +111,10 @@ describe("a running request", () => {
     const turn = await begin(true);
     turn.emit(delta("One"));
     const final = turn.end(replyOf("One"));
-    assert.equal((await awaitFinal(chat.chat, chat.jobs[0].ticket)).type, "reply");
+    assert.equal(
+      (await awaitFinal(chat.chat, chat.jobs[0].ticket, new AbortController().signal)).type,
+      "reply",
+    );
     assert.equal((await alice.say("r2", "c")).type, "accepted");
     unstick("sent");
     await final;

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { setImmediate as tick, setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as tick } from "node:timers/promises";
 import fc from "fast-check";
 import { Outbox } from "../../../functions/chat/outbox";
 
@@ -24,7 +24,7 @@ describe("an outbox", () => {
     await Promise.resolve();
     assert.equal(sent.length, 1);
     for (const word of [" two", " three"]) outbox.add(delta(word));
-    await outbox.drain(10_000);
+    await outbox.drain();
     assert.deepEqual(
       sent.map(([text]) => text),
       ["One", " two three"],
@@ -42,22 +42,24 @@ describe("an outbox", () => {
     for (let count = 1; count <= 10_000; count++)
       [delta("a"), { type: "partial", reply: count }].forEach((frame) => outbox.add(frame));
     unstick();
-    await outbox.drain(10_000);
+    await outbox.drain();
     assert.deepEqual(sent.slice(1), [delta("a".repeat(10_000)), { type: "partial", reply: 10_000 }]);
   });
 
-  it("sends nothing after it has given up on a slow client", async () => {
+  it("hands the rest to a client that is stuck when it is flushed, and nothing twice", async () => {
     const sent: any[] = [];
-    let unstick!: () => void;
+    const unstick: (() => void)[] = [];
     const outbox = new Outbox(
-      (frame) => new Promise<void>((resolve) => (sent.push(frame), (unstick = resolve))),
+      (frame) => new Promise<void>((resolve) => (sent.push(frame), unstick.push(resolve))),
       0,
     );
-    [delta("a"), { type: "progress" }].forEach((frame) => outbox.add(frame));
-    await outbox.drain(1);
-    unstick();
-    await sleep(5);
-    assert.equal(sent.length, 1);
+    outbox.add(delta("a"));
+    await tick();
+    ["b", "c"].forEach((text) => outbox.add(delta(text)));
+    outbox.flush();
+    unstick.forEach((resolve) => resolve());
+    await outbox.drain();
+    assert.deepEqual(sent, [delta("a"), delta("bc")]);
   });
 
   it("leaves a client of any speed with the draft and the steps that it was given", async () => {
@@ -74,7 +76,7 @@ describe("an outbox", () => {
         sent.push(each);
       }, 0);
       for (const burst of bursts) await tick(burst.forEach((each) => outbox.add(each)));
-      await outbox.drain(10_000);
+      await outbox.drain();
       assert.deepEqual(shown(sent), shown(bursts.flat()));
     });
     await fc.assert(property);

@@ -173,7 +173,6 @@ describe("POST /messages", () => {
   });
 
   it("stores the reply for a client that never reads", async () => {
-    door.socket.chat.timing.drainMs = 10;
     door.turn = async (_turn, emit) => {
       for (let count = 0; count < 200; count++) await emit({ type: "partial", reply: "x".repeat(10_000) });
       return replyOf("whole");
