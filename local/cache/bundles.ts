@@ -40,7 +40,9 @@ export function cachedBundling(store: CacheStore): NonNullable<LocalRunHooks["bu
 
 async function outline(bundler: Bundler, options: BuildOptions, disk: DiskState) {
   const { code, files, folders } = await build(bundler, { ...options, packages: "external" });
-  const { stdin, plugins, ...settings } = options;
+  const { stdin, plugins = [], ...plain } = options;
+  // A plugin may act on packages alone, which the outline leaves out.
+  const settings = [plain, plugins.map(({ name, setup }) => [name, String(setup)])];
   const contents = files.map((file) => [file, disk.contentOf(file)]);
   const key = JSON.stringify(["bundle", bundler.version, settings, stdin?.contents, code, contents, folders]);
   return { key, files, folders };

@@ -53,10 +53,10 @@ describe("cached bundling", () => {
     return esbuild.build(options);
   }) as typeof esbuild.build;
 
-  async function said(): Promise<string> {
+  async function said(plugins: esbuild.Plugin[] = []): Promise<string> {
     // A package that was written in this very millisecond is not cached.
     await sleep(2);
-    const options = { entryPoints: [join(folder, "app/tool.ts")], bundle: true };
+    const options = { entryPoints: [join(folder, "app/tool.ts")], bundle: true, plugins };
     const scope = { said: "" };
     runInNewContext(await cachedBundling(store)({ build, version: esbuild.version }, options), scope);
     return scope.said;
@@ -87,6 +87,13 @@ describe("cached bundling", () => {
       assert.equal(await said(), expected);
     });
   }
+
+  it("builds again for a plugin that changes only what a package imports", async () => {
+    await said();
+    const setup: esbuild.Plugin["setup"] = ({ onResolve }) =>
+      onResolve({ filter: /inner$/ }, ({ resolveDir }) => ({ path: join(resolveDir, "other.js") }));
+    assert.equal(await said([{ name: "swap", setup }]), "file one other v1");
+  });
 
   it("does not keep a build during which a file was saved", async () => {
     duringBuild = () => write("app/word.js", says("saved"));
