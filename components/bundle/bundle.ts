@@ -5,6 +5,7 @@ import { type Bundler, localRunHooks } from "../local-run";
 import { PACKAGE_ROOT } from "../package-root";
 import { CALLBACK_PREFIX, Entry, ZOD } from "./entry";
 import { ownModule } from "./from-module";
+import { roleCredentialsOnly } from "./role-credentials";
 
 export interface HandlerSource {
   /** Names the function in error messages, such as `Tool "findOrder"`. */
@@ -13,16 +14,19 @@ export interface HandlerSource {
   factory: { module: string; name: string };
   /** Its argument: a tree of JSON, inline callbacks, `fromModule` exports and `BundledSchema`s. */
   options?: unknown;
+  /** A tool's code is its author's, and `--live-tools` may run it with their AWS profile. It is not trimmed. */
+  isTool?: boolean;
 }
 
 /** One minified CommonJS file that exports `handler`. The same source gives the same bytes in any folder. */
-export async function bundleHandler({ label, factory, options }: HandlerSource): Promise<string> {
+export async function bundleHandler(source: HandlerSource): Promise<string> {
+  const { label, factory, options, isTool } = source;
   const entry = new Entry(label);
   const contents = await entry.source(ownModule(factory.module, factory.name), options);
   try {
     return await (localRunHooks().bundle ?? bundleAfresh)(esbuild, {
       stdin: { contents, resolveDir: process.cwd(), sourcefile: ENTRY },
-      plugins: [resolver(entry.callbacks)],
+      plugins: [resolver(entry.callbacks), ...(isTool ? [] : [roleCredentialsOnly])],
       bundle: true,
       minify: true,
       // The serializer writes `with` statements, which an ES module may not hold.
@@ -31,6 +35,8 @@ export async function bundleHandler({ label, factory, options }: HandlerSource):
       target: "node20",
       // The AWS SDK can be tree-shaken only from its ES modules.
       mainFields: ["module", "main"],
+      // The SDK imports parts of Node on first use, and a real `import()` would start the ES module loader for them.
+      supported: isTool ? {} : { "dynamic-import": false },
       legalComments: "none",
       logLevel: "silent",
     });

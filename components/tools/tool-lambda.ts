@@ -23,7 +23,7 @@ export function createToolLambda(name: string, args: ToolLambdaArgs, parent: pul
   return createLambda(
     name,
     {
-      code: bundleHandler({ ...args, options: { ...args.options, readSecrets } }),
+      code: bundleHandler({ ...args, isTool: true, options: { ...args.options, readSecrets } }),
       environment: {
         ...args.environment,
         [TOOL_ENV.timeoutSeconds]: timeout.apply(String),

@@ -1,4 +1,3 @@
-import { createHash, randomUUID } from "node:crypto";
 import {
   type ActionGroupEvent,
   type FunctionResponse,
@@ -37,6 +36,8 @@ export function readToolEvent(
   const parameters = [...(event.parameters ?? []), ...inBody].toSorted((a, b) => (a.name < b.name ? -1 : 1));
   const declared = { properties: Object.fromEntries(parameters.map(({ name, type }) => [name, { type }])) };
   const texts = Object.fromEntries(parameters.map(({ name, value }) => [name, value]));
+  // Loaded only now, since it is a third of a small tool's cold start, and Converse has no need of it.
+  const { createHash, randomUUID } = process.getBuiltinModule("node:crypto");
   // Bedrock gives a call no id, so the same call in the same turn is taken for another attempt at it.
   const identity = JSON.stringify([origin.turn?.id ?? randomUUID(), event.actionGroup, tool, texts]);
   const idempotencyKey = createHash("sha256").update(identity).digest("hex").slice(0, 32);
