@@ -33,6 +33,8 @@ export interface LambdaTool extends Described {
   typed?: boolean;
   /** Whether a call may need approval. The function is asked first. */
   approval?: boolean;
+  /** Whether a call changes nothing, and so may be forgotten or repeated. */
+  readOnly?: boolean;
   /** With no function: what the caller must send back. */
   resultSchema?: object;
   route: ActionRoute;

@@ -33,6 +33,11 @@ export interface ToolArgs<
           context: ToolContext<NoInfer<Env>, NoInfer<Secret>>,
         ) => boolean | Promise<boolean>
       >;
+  /**
+   * Says that the handler changes nothing. On Converse its calls are then not recorded as they start and end, which
+   * saves three round trips, and one may be repeated after a failure. @default false
+   */
+  readOnly?: boolean;
   /** Reaches the handler as `env`. */
   environment?: Record<Env, Input<string>>;
   /** Read from Secrets Manager at run time. Reaches the handler as `secrets`. */

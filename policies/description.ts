@@ -140,4 +140,6 @@ export interface ToolDescription {
   approval: boolean;
   /** Whether its MCP server marks it read-only. Absent for any other tool. */
   readOnly?: boolean;
+  /** Whether its author made it `readOnly`, so that its calls go unrecorded. */
+  repeatable?: boolean;
 }

@@ -8,7 +8,7 @@ import type { ToolFunction } from "./tool-function";
 export type PlannedGroup = Omit<ActionGroup, "actionGroupExecutor"> & {
   actionGroupExecutor?: { lambda?: pulumi.Output<string>; customControl?: "RETURN_CONTROL" };
   /** Set when its functions are tools of ours: what the turn function knows of each, and Bedrock does not. */
-  own?: Record<string, Pick<LambdaTool, "inputSchema" | "approval" | "resultSchema">>;
+  own?: Record<string, Pick<LambdaTool, "inputSchema" | "approval" | "readOnly" | "resultSchema">>;
 };
 
 /** Without it, a model that needs to ask the user guesses, or loops through its tools. Named as the AWS console names it. */
@@ -22,12 +22,12 @@ export const CODE_INTERPRETER: PlannedGroup = {
   parentActionGroupSignature: "AMAZON.CodeInterpreter",
 };
 
-export function toolGroup({ definition, inputSchema, approval, arn }: ToolFunction): PlannedGroup {
+export function toolGroup({ definition, inputSchema, approval, readOnly, arn }: ToolFunction): PlannedGroup {
   return {
     actionGroupName: definition.name,
     actionGroupExecutor: { lambda: arn },
     functionSchema: { functions: [definition] },
-    own: { [definition.name]: { inputSchema, approval } },
+    own: { [definition.name]: { inputSchema, approval, readOnly } },
   };
 }
 

@@ -22,6 +22,7 @@ export class ToolFunction extends pulumi.ComponentResource {
   readonly inputSchema: JsonSchema;
   /** Whether any call to it may need approval. */
   readonly approval: boolean;
+  readonly readOnly?: boolean;
 
   constructor(name: string, args: ToolFunctionArgs, options: pulumi.ComponentResourceOptions) {
     const label = `Tool "${args.toolName}"`;
@@ -29,10 +30,16 @@ export class ToolFunction extends pulumi.ComponentResource {
     const inputSchema = schema ? inputSchemaOf(label, schema) : NO_PARAMETERS;
     // These inputs are what the rules on tools judge.
     const tools = [
-      { name: args.toolName, inputSchema: JSON.stringify(inputSchema), approval: Boolean(args.approval) },
+      {
+        name: args.toolName,
+        inputSchema: JSON.stringify(inputSchema),
+        approval: Boolean(args.approval),
+        repeatable: args.readOnly,
+      },
     ];
     super(COMPONENT_TYPES.toolFunction, name, { tools, permissions: args.permissions }, options);
     this.approval = Boolean(args.approval);
+    this.readOnly = args.readOnly;
     this.inputSchema = inputSchema;
     this.definition = {
       name: args.toolName,

@@ -72,6 +72,7 @@ const HOSTED_TOOL = options({
   parameters: schemaFunction.optional(),
   handler: callback,
   approval: approval.optional(),
+  readOnly: z.boolean().optional(),
   environment: z.record(variableName, input(z.string())).optional(),
   secrets: z.record(z.string().regex(/^\w+$/, "may hold only letters, digits and _"), secret).optional(),
   permissions: input(

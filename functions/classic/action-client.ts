@@ -42,7 +42,7 @@ export function actionClient(callLambda: CallLambda): Ports["tool"] {
     };
 
     const label = `The tool ${tool.label}`;
-    const { data } = envelope.safeParse(await callLambda(label, functionArn, event, signal));
+    const { data } = envelope.safeParse(await callLambda(label, functionArn, event, signal, tool.readOnly));
     if (!data) throw new DependencyFailed(`${label} did not answer in the format of an action group.`);
     Object.assign(sessionAttributes, data.sessionAttributes);
     Object.assign(promptSessionAttributes, data.promptSessionAttributes);

@@ -1,7 +1,7 @@
 import { DependencyFailed, neverRan } from "../../bedrock/service-errors";
 
-/** Calls a Lambda once, and rejects when the function failed. */
-export type Invoke = (functionArn: string, event: unknown, signal?: AbortSignal) => Promise<unknown>;
+/** Calls a Lambda once, unless the call is `repeatable`. It rejects when the function failed. */
+export type Invoke = (functionArn: string, event: unknown, signal?: AbortSignal, repeatable?: boolean) => Promise<unknown>;
 
 /** What traces, parsers and tools are told of the agent. */
 export interface AgentIdentity {
@@ -19,9 +19,10 @@ export function lambdaCaller(invoke: Invoke, { aliasArn, ...agent }: AgentIdenti
     functionArn: string,
     event: object,
     signal?: AbortSignal,
+    repeatable?: boolean,
   ): Promise<unknown> => {
     try {
-      return await invoke(functionArn, { messageVersion: "1.0", agent, ...event }, signal);
+      return await invoke(functionArn, { messageVersion: "1.0", agent, ...event }, signal, repeatable);
     } catch (cause) {
       signal?.throwIfAborted();
       if (neverRan(cause)) throw cause;

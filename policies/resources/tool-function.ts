@@ -7,11 +7,12 @@ export function describeToolFunction({
   permissions,
 }: Record<string, unknown>): ToolFunctionDescription {
   return {
-    tools: records(tools).map(({ name, inputSchema, approval, readOnly }) => ({
+    tools: records(tools).map(({ name, inputSchema, approval, readOnly, repeatable }) => ({
       name: typeof name === "string" ? name : "?",
       inputSchema: typeof inputSchema === "string" ? tryParseJson(inputSchema) : undefined,
       approval: Boolean(approval),
       readOnly: typeof readOnly === "boolean" ? readOnly : undefined,
+      repeatable: repeatable === true,
     })),
     permissions: records(permissions).map(({ actions, resources, conditions }) => ({
       actions: texts(actions),

@@ -17,6 +17,7 @@ import { overriddenParserNeedsLambda } from "./overridden-parser-needs-lambda";
 import { parserNeedsInvokePermission } from "./parser-needs-invoke-permission";
 import { postProcessingDisabled } from "./post-processing-disabled";
 import { postProcessingNoStopSequences } from "./post-processing-no-stop-sequences";
+import { readOnlyToolWrites } from "./read-only-tool-writes";
 import { recommendedPlaceholder } from "./recommended-placeholder";
 import { requiredPlaceholder } from "./required-placeholder";
 import { settingNotSent } from "./setting-not-sent";
@@ -55,6 +56,7 @@ export const RULES: readonly Rule[] = [
   modelId,
   settingNotSent,
   templateDefeatsCache,
+  readOnlyToolWrites,
   writeToolNeedsApproval,
   toolPermissionsTooBroad,
   modelChoosesCaller,

@@ -36,9 +36,9 @@ function* batchesOf({ limits }: Turn, calls: readonly Call[]): Generator<Call[]>
 
 async function runBatch(turn: Turn, calls: readonly Call[]): Promise<void> {
   const batch = calls.map((call) => ({ call, tool: toolOf(turn, call) }));
-  const acting = batch.flatMap(({ call, tool }) => (tool.kind === "lambda" ? call : []));
+  const acting = batch.flatMap(({ call, tool }) => (isRecorded(turn, tool) ? call : []));
   for (const signal of [turn.signal, turn.unwanted]) signal?.throwIfAborted();
-  if (acting.length > 0 && !turn.forgetful) await recordStart(turn, acting);
+  if (acting.length > 0) await recordStart(turn, acting);
 
   const running = batch.map(async ({ call, tool }) => {
     const [kind, input] =
@@ -104,8 +104,12 @@ async function perform(turn: Turn, call: Call, tool: ToolDefinition): Promise<Ca
     throw error;
   } finally {
     // If this fails, the record still says that the call began, and the next save says the rest.
-    if (!turn.forgetful) await turn.save().catch(() => undefined);
+    if (isRecorded(turn, tool)) await turn.save().catch(() => undefined);
   }
+}
+
+function isRecorded({ forgetful }: Turn, tool: ToolDefinition): boolean {
+  return !forgetful && tool.kind === "lambda" && !tool.readOnly;
 }
 
 function toolOf({ definition }: Turn, { use }: Call): ToolDefinition {

@@ -38,6 +38,16 @@ describe("a tool call", () => {
     assert.equal(toolEvents.length, 1);
   });
 
+  it("is stored as it starts and ends, unless its tool only reads", async () => {
+    const writesFor = async (readOnly: boolean) => {
+      const { ports } = scripted([finds(7), "Done"]);
+      const put = mock.method(ports.store, "put");
+      await ask(ownTools(agent(), { readOnly }), ports);
+      return put.mock.callCount();
+    };
+    assert.deepEqual([await writesFor(false), await writesFor(true)], [3, 1]);
+  });
+
   it("is told of in a template that shows history as text", async () => {
     const basePromptTemplate = template("$conversation_history$", "$question$", "$agent_scratchpad$");
     const textual = ownTools(agent([stage("ORCHESTRATION", { basePromptTemplate })]));

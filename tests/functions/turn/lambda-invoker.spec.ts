@@ -32,6 +32,11 @@ describe("a call to a tool's Lambda, through the SDK", () => {
       await assert.rejects(lambdaInvoker()("refund", {}), (error) => turnError(error).code === "failed");
       assert.equal(responses.length, 1);
     });
+
+    it(`is sent again after ${name} if the tool only reads`, async () => {
+      responses = [first, succeed];
+      assert.equal(await lambdaInvoker()("find", {}, undefined, true), 7);
+    });
   }
 
   it("is sent again after a throttle", async () => {
