@@ -1,6 +1,7 @@
 import type { StageDefinition } from "../../bedrock/definition";
 import { answerDraft } from "../parser/answer-draft";
 import type { Drafts } from "../protocol/drafts";
+import { inBatches } from "./batches";
 import type { Turn } from "./context";
 import type { ModelAsk } from "./model-attempts";
 import { usesBuiltInParser } from "./model-call";
@@ -11,9 +12,9 @@ import { usesBuiltInParser } from "./model-call";
  */
 const WINDOW = { characters: 200, overlap: 100 };
 
-/** Reading the formatter's output again costs more as it grows, and no client is sent frames faster than this. */
-const PARTIAL_MS = 50;
-/** While it is this short it is read at every piece, so that the first word is not kept waiting. */
+/** No client is sent frames faster than this, so reading a model's output more often would be wasted. */
+const FRAME_MS = 50;
+/** While the formatter's output is this short it is read at every piece, so that the first word is not kept waiting. */
 const EAGER_CHARACTERS = 200;
 
 /** One model call's answer so far, and how many of its characters have been checked and sent. */
@@ -38,7 +39,7 @@ export class AnswerStream {
     const attempt: Attempt = { known: "", checked: 0, sent: 0, isSending: false };
     this.attempt = attempt;
     const read = answerDraft(context);
-    return (piece) => {
+    const hear = (piece: string) => {
       if (attempt !== this.attempt) return;
       attempt.known += read(piece);
       if (attempt.isSending) return;
@@ -47,6 +48,9 @@ export class AnswerStream {
         if (attempt === this.attempt) this.stop();
       });
     };
+    // The first word is never kept waiting, and a guardrail's windows are batches already.
+    const batched = this.turn.definition.guardrailConfiguration ? hear : inBatches(hear, FRAME_MS);
+    return (piece) => (attempt.sent === 0 ? hear : batched)(piece);
   };
 
   stop(): void {
@@ -96,7 +100,7 @@ export function fieldsListener(
     let [output, readAt] = ["", 0];
     return (piece) => {
       output += piece;
-      if (Date.now() - readAt < PARTIAL_MS) return;
+      if (Date.now() - readAt < FRAME_MS) return;
       drafts.showFields(partialOf(output, { answer, prefill }));
       if (output.length > EAGER_CHARACTERS) readAt = Date.now();
     };
