@@ -9,7 +9,7 @@ const POINT = { cachePoint: { type: "default" } } as never;
 
 /**
  * Adds a point after each part that a later request will repeat: the tools, the first `stableLength` characters
- * of the system prompt, the earlier turns and this turn's steps. That is at most the four that Converse allows.
+ * of the system prompt, the earlier turns, and this turn's question or steps. That is at most the four that Converse allows.
  */
 export function withCachePoints(
   request: ConverseRequest,
@@ -46,5 +46,6 @@ function repeated(messages: readonly Message[], isSystemStable: boolean): number
   const last = messages.findLastIndex(({ role }) => role === "user");
   const steps = (last - asked) / 2;
   // Most turns answer after one step, and the next turn does not repeat this one's question byte for byte.
-  return [...(isSystemStable ? [asked - 1] : []), ...(steps > 1 ? [last] : [])];
+  if (!isSystemStable) return steps > 1 ? [last] : [];
+  return [asked - 1, steps > 1 ? last : asked];
 }

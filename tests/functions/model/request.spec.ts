@@ -208,8 +208,9 @@ describe("cache points", () => {
     assert.deepEqual(cached(HAIKU, 0).system, [{ text: "Be kind. It is Monday." }]);
   });
 
-  it("follow the earlier turns, and a tool loop once it is long", () => {
-    assert.deepEqual(marked(cached(HAIKU, 22, ...step("a"))), [1]);
+  it("follow the earlier turns, and the question or a tool loop once that is long", () => {
+    assert.deepEqual(marked(cached(HAIKU, 22)), [1, 2]);
+    assert.deepEqual(marked(cached(HAIKU, 22, ...step("a"))), [1, 2]);
     assert.deepEqual(marked(cached(HAIKU, 22, ...step("a"), ...step("b"))), [1, 6]);
   });
 
