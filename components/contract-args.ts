@@ -20,6 +20,11 @@ export interface ContractArgs<Reply> {
    */
   answerField?: StringField<NoInfer<Reply>>;
   /**
+   * Has ORCHESTRATION write the other fields after its answer. The formatter is then called only when those are
+   * missing or do not fit. It needs `answerField`, and Converse. @default false
+   */
+  fieldsWithAnswer?: boolean;
+  /**
    * Fields that code fills in from the turn, so that the model neither copies nor pays for them.
    * @example { orders: ({ toolResults }) => toolResults.map(({ arguments: { id } }) => id) }
    */

@@ -33,6 +33,8 @@ export function deployConverse(name: string, plan: AgentPlan, parent: pulumi.Res
         formatterRetry: args.stages?.postProcessing?.retry ?? false,
         historyDays,
         features: featuresOf(args),
+        createParser: plan.parserArn && ownModule("functions/classic/parser-client", "parserClient"),
+        createEarlyFields: args.contract?.fieldsWithAnswer ? ownModule("functions/turn/early-fields", "createEarlyFields") : undefined,
         createRetriever: args.knowledgeBases && ownModule("functions/turn/retriever", "createRetriever"),
       },
       files: { [DEFINITION_FILE]: definition.json },

@@ -100,7 +100,9 @@ function defaultPrompt(key: StageKey, source: StageSource): pulumi.Output<Prompt
   const { model = args.model, thinking } = args.stages?.[key] ?? {};
   // A fallback is sent the same prompt.
   const readers = [model, ...(args.fallbackModels ?? [])];
-  return pulumi.output({ instruction, guidance: args.stages?.[key]?.guidance }).apply((texts) =>
+  const writesFields = key === "orchestration" && args.contract?.fieldsWithAnswer;
+  const fieldsWithAnswer = writesFields ? { guidance: args.stages?.postProcessing?.guidance } : undefined;
+  return pulumi.output({ instruction, guidance: args.stages?.[key]?.guidance, fieldsWithAnswer }).apply((texts) =>
     DEFAULT_PROMPTS[key]({
       ...texts,
       // The order in which tools are written is no change to the prompt.

@@ -17,6 +17,7 @@ export function conflictsIn(args: Args): string[] {
     modelConflicts,
     priceConflicts,
     formatterConflicts,
+    earlyFieldConflicts,
     nameConflicts,
     adoptionConflicts,
   ]
@@ -34,6 +35,7 @@ function runtimeConflicts(args: Args): Problems {
       historyDays,
       fallbackModels: args.fallbackModels?.length,
       cache: args.cache,
+      "contract.fieldsWithAnswer": args.contract?.fieldsWithAnswer,
       askUser: args.askUser === false,
       "stages.preProcessing.concurrent": stages.preProcessing?.concurrent,
       "stages.postProcessing.constrained": stages.postProcessing?.constrained === true,
@@ -88,6 +90,21 @@ function formatterConflicts(args: Args): Problems {
       constraintOf(model) === "tool" &&
       modelTraits(model).family === "claude" &&
       `${setting("constrained")} forces a tool call on ${model}, which rules out ${setting("thinking")}. Keep one.`,
+  ];
+}
+
+function earlyFieldConflicts({ contract, stages = {}, parser }: Args): Problems {
+  if (!contract?.fieldsWithAnswer) return [];
+  const setting = "`contract.fieldsWithAnswer`";
+  const isParsed = (key: "orchestration" | "postProcessing") =>
+    (stages[key]?.parser ?? "bedrock") !== "bedrock" || parser?.stages.includes(key);
+  return [
+    contract.answerField === undefined && `${setting} needs \`contract.answerField\`.`,
+    stages.postProcessing?.enabled === false &&
+      `${setting} needs \`stages.postProcessing\` on, for the turns in which the fields do not fit.`,
+    ...(["orchestration", "postProcessing"] as const)
+      .filter(isParsed)
+      .map((key) => `${setting} would send fields that the parser of \`stages.${key}\` has not seen. Keep one.`),
   ];
 }
 

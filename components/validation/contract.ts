@@ -4,6 +4,7 @@ import { callback, either, options, schemaFunction } from "./values";
 export const CONTRACT = options({
   schema: schemaFunction,
   answerField: z.string().optional(),
+  fieldsWithAnswer: z.boolean().optional(),
   supplied: z.record(z.string(), callback).optional(),
   corrected: z.record(z.string(), callback).optional(),
   fallback: callback,

@@ -1,10 +1,10 @@
-import { setImmediate as afterIo } from "node:timers/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Cancelled } from "../protocol/failure";
 import { poll } from "../protocol/polling";
 import { daysFromNow, type RecordStore } from "../store/record-store";
 
 /** Lambda does not tell a function that its caller has left, so a running turn looks in the store this often. */
-const POLL_MS = 500;
+const POLL_MS = 1000;
 
 /** Whether one request has been cancelled, as the store has it. */
 export class Cancellation {
@@ -38,8 +38,7 @@ export class Cancellation {
       await this.ruleOut().catch(() => undefined);
       return this.signal.aborted || undefined;
     };
-    // The first model call goes out ahead of the first look.
-    afterIo()
+    sleep(POLL_MS, undefined, { signal: over })
       .then(() => poll(look, POLL_MS, over))
       .catch(() => undefined);
   }

@@ -30,11 +30,19 @@ export interface Loop {
     output: string,
     answered: Pick<Answered, "answer" | "calls">,
   ) => Promise<string | undefined>;
+  earlyFields?: EarlyFields;
   /** Set when the client asked for the reply as it is written. */
   drafts?: Drafts;
   clientTools?: Record<string, ClientToolSchemas>;
   /** Bedrock Agents keeps no record of an unfinished turn, so the loop keeps none when it stands in for that. */
   forgetful?: boolean;
+}
+
+/** The formatter's fields, where ORCHESTRATION writes them after its answer. */
+export interface EarlyFields {
+  /** What follows the answer in this output, or why the model must try again. */
+  read(output: string, answer: string): { fields: string } | { problem: string };
+  fit(fields: string, answered: Pick<Answered, "answer" | "calls">): Promise<boolean>;
 }
 
 /** A turn in this process: its state, and what can be read or made again from that. */

@@ -15,7 +15,8 @@ export interface TurnState {
   input: AgentInput;
   next: "screen" | "decide" | "act" | "format";
   steps: Step[];
-  answer?: { text: string; asksUser: boolean; parts: AnswerPart[] };
+  /** `fields` is what the model wrote after it, where it is asked to. */
+  answer?: { text: string; asksUser: boolean; parts: AnswerPart[]; fields?: string };
   /** Set while it waits for answers: when they can no longer be given. */
   pausedUntil?: number;
   /** What a runtime other than the loop needs, to go on after a pause. */

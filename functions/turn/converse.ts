@@ -3,7 +3,6 @@ import type { Definition } from "../../bedrock/definition";
 import type { Invoke } from "../classic/lambda-call";
 import { lambdaPorts } from "../classic/loop-ports";
 import { traceWriter } from "../classic/trace-writer";
-import { checkContract } from "../contract/check";
 import { answerPause } from "../loop/answers";
 import { Cancellation } from "../loop/cancellation";
 import type { Loop } from "../loop/context";
@@ -14,7 +13,7 @@ import { createDynamoStore, STORE_CLIENT } from "../store/dynamo-store";
 import { bedrockPorts } from "./bedrock-ports";
 import { createTurnHandler, readDefinition, requiredEnv, type TurnHandler } from "./handler";
 import { lambdaInvoker } from "./lambda-invoker";
-import { toolResultOf } from "./reply";
+import { trialCheck } from "./reply";
 import type { RunningTurn, Runtime } from "./runtime";
 import { type ConverseTurnOptions, TURN_ENV } from "./settings";
 
@@ -36,15 +35,12 @@ export function converseRuntime(
   // The function holds the prompts, so its version is the agent's.
   const version = process.env.AWS_LAMBDA_FUNCTION_VERSION ?? "$LATEST";
   const agent = { name: definition.agentName, id: "CONVERSE", alias: "CONVERSE", version };
-  const ports = { ...services, ...lambdaPorts(services.invoke, definition, agent) };
-  // The review hook is left out: it must see only the reply that is sent, and only once.
+  const ports = { ...services, ...lambdaPorts(services.invoke, definition, agent, options.createParser) };
   const formatFeedback: Loop["formatFeedback"] =
     contract && formatterRetry
-      ? async (output, { answer, calls }) => {
-          const facts = { limits, answer, toolResults: calls.map(toolResultOf) };
-          return (await checkContract({ ...contract, review: undefined }, output, facts)).feedback;
-        }
+      ? async (output, answered) => (await trialCheck(contract, limits, output, answered)).feedback
       : undefined;
+  const earlyFields = contract && options.createEarlyFields?.(contract, limits);
 
   function loopFor({ emit, signal, drafts }: RunningTurn): Loop {
     emit({ type: "agent", version });
@@ -55,6 +51,7 @@ export function converseRuntime(
       limits,
       historyDays,
       formatFeedback,
+      earlyFields,
       clientTools,
       emit,
       signal,
@@ -68,9 +65,8 @@ export function converseRuntime(
       const cancellation =
         requestId === undefined ? undefined : new Cancellation(ports.store, input.sessionId, requestId);
       const loop = { ...loopFor(turn), unwanted: cancellation?.signal, confirmWanted: cancellation?.ruleOut };
-      const begun = await (answers ? answerPause(loop, input, answers) : beginTurn(loop, input));
       cancellation?.watch(signal);
-      const ending = await finish(begun);
+      const ending = await finish(await (answers ? answerPause(loop, input, answers) : beginTurn(loop, input)));
       // The loop keeps an answer whose formatting was stopped, but nobody is waiting for a fallback.
       if (ending.type === "stopped") loop.unwanted?.throwIfAborted();
       return ending;

@@ -56,6 +56,16 @@ export async function replyTo(
   return { type: "reply", ...explained(checked, ending), citations };
 }
 
+/** What the contract would make of an output. The review hook is left out: it sees only the reply that is sent. */
+export function trialCheck(
+  contract: Contract<unknown>,
+  limits: TurnLimits,
+  output: string,
+  { answer, calls }: Pick<Answered, "answer" | "calls">,
+) {
+  return checkContract({ ...contract, review: undefined }, output, { limits, answer, toolResults: calls.map(toolResultOf) });
+}
+
 async function plainReply(
   { text, answer, formatter }: Answered,
   limits: TurnLimits,

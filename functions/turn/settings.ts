@@ -1,4 +1,6 @@
+import type { ParserClient } from "../classic/loop-ports";
 import type { Contract } from "../contract/contract";
+import type { EarlyFields } from "../loop/context";
 import type { Features } from "../loop/features";
 import type { Ports } from "../loop/ports";
 import type { ClientToolSchemas } from "../loop/tools/pause";
@@ -59,6 +61,10 @@ export interface ConverseTurnOptions extends TurnOptions {
   formatterRetry: boolean;
   historyDays: number;
   features?: Features;
+  /** Set when the agent has a parser function. */
+  createParser?: ParserClient;
+  /** Set with `contract.fieldsWithAnswer`. */
+  createEarlyFields?: (contract: Contract<unknown>, limits: TurnLimits) => EarlyFields;
   /** Set when the agent has a knowledge base. */
   createRetriever?: () => Ports["retrieve"];
 }

@@ -3,6 +3,7 @@ import type { Definition } from "../../bedrock/definition";
 import type { CallResults, StreamEvent } from "../../bedrock/trace";
 import type { Invoke } from "../../functions/classic/lambda-call";
 import { lambdaPorts } from "../../functions/classic/loop-ports";
+import { parserClient } from "../../functions/classic/parser-client";
 import { asMalformedToolUse } from "../../functions/model/bedrock";
 import type { AgentInput } from "../../functions/protocol/agent-input";
 import type { RecordStore } from "../../functions/store/record-store";
@@ -87,7 +88,7 @@ export function classicAgents(
     const identity = { ...address, name: definition.agentName, version: version.name };
     const bedrock = bedrockFor(roleName(agent.props.agentResourceRoleArn));
     const model: Model = (...call) => bedrock.model(...call).catch(asMalformedToolUse);
-    const ports = { ...bedrock, model, ...lambdaPorts(invoke, definition, identity), store };
+    const ports = { ...bedrock, model, ...lambdaPorts(invoke, definition, identity, parserClient), store };
     yield* standInForClassic({ definition, agent: identity, ports }, input, signal, results);
   };
 }

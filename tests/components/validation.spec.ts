@@ -9,6 +9,7 @@ import { BASE } from "./register";
 const functionArn = "arn:aws:lambda:us-east-1:111122223333:function:old";
 const findOrder = { description: "Find an order", handler: () => "" };
 const contract = { schema: (z) => z.object({ message: z.string() }), fallback: (message) => ({ message }) };
+const early = { ...contract, answerField: "message", fieldsWithAnswer: true };
 const converse = { runtime: "converse" };
 const withTool = (change: object) => ({ tools: { findOrder: { ...findOrder, ...change } } });
 const check = (change: object, name = "a") => checkStagedAgentArgs("Agent", name, { ...BASE, ...change });
@@ -79,6 +80,16 @@ describe("an agent's arguments", () => {
         stages: { postProcessing: { constrained: true, model: "us.anthropic.claude-haiku-5-5" } },
       },
       /haiku-5-5 is known to take neither/,
+    ],
+    [{ contract: early }, /`contract\.fieldsWithAnswer` works only with runtime "converse"/],
+    [{ ...converse, contract: { ...early, answerField: undefined } }, /needs `contract\.answerField`/],
+    [
+      { ...converse, contract: early, stages: { postProcessing: { enabled: false } } },
+      /needs `stages\.postProcessing` on/,
+    ],
+    [
+      { ...converse, contract: early, stages: { postProcessing: { parser: () => "" } } },
+      /parser of `stages\.postProcessing` has not seen/,
     ],
     [{ stages: { memory: {} } }, /`stages\.memory` never runs without `memory`/],
     [{ tools: { find__order: findOrder } }, /`tools\.find__order`: the name must start with a letter/],

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { ActionGroup } from "../../bedrock/action-groups";
 import { decodeOutput } from "../../functions/parser/output";
 import { lambdaPorts } from "../../functions/classic/loop-ports";
+import { parserClient } from "../../functions/classic/parser-client";
 import { classicRuntime } from "../../functions/turn/classic";
 import { standInForClassic } from "../../local/services/agent-stand-in";
 import { runTurn } from "../../functions/turn/turn";
@@ -84,7 +85,7 @@ function replay({ request, events }: any, before: ReturnType<typeof calls>[] = [
       const parts = {
         definition,
         agent: IDENTITY,
-        ports: { ...ports, ...lambdaPorts(ports.invoke, definition, IDENTITY) },
+        ports: { ...ports, ...lambdaPorts(ports.invoke, definition, IDENTITY, parserClient) },
       };
       const events: any[] = [];
       for await (const event of standInForClassic(parts, inputOf(request.inputText)))

@@ -11,6 +11,8 @@ export interface PromptContext {
   hasCodeInterpreter: boolean;
   /** What the formatter is to write. */
   replySchema?: core.JSONSchema.JSONSchema;
+  /** Set when ORCHESTRATION is to write those fields itself. It then follows the formatter's guidance too. */
+  fieldsWithAnswer?: { guidance?: string };
   /** False where the model has thinking of its own turned on, or may refuse to write its reasoning out. */
   asksForReasoning: boolean;
   isCached: boolean;

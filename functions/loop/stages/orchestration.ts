@@ -19,6 +19,7 @@ interface Answer {
   text: string;
   asksUser: boolean;
   parts?: AnswerPart[];
+  fields?: string;
 }
 
 /** Asks the model once what to do next: call tools, or answer. */
@@ -58,7 +59,7 @@ export async function decide(turn: Turn): Promise<undefined> {
   turn.parents.step = id;
   if (parsed.rationale) emit({ type: "rationale", text: parsed.rationale }, id);
 
-  const move = disabled
+  const move: Answer | Step = disabled
     ? { text: textOf(response.output.message.content), asksUser: false }
     : moveOf(turn, parsed, response);
   if ("calls" in move) {
@@ -72,7 +73,7 @@ export async function decide(turn: Turn): Promise<undefined> {
   const text = await guard(turn, "answer", move.text);
   emit({ type: "answer", text, asksUser: move.asksUser }, id);
   drafts?.show(text);
-  state.answer = { text, asksUser: move.asksUser, parts: citedParts(turn, move, text) };
+  state.answer = { text, asksUser: move.asksUser, parts: citedParts(turn, move, text), fields: move.fields };
   state.next = "format";
   return undefined;
 }
@@ -84,7 +85,11 @@ function moveOf(turn: Turn, parsed: Parsed, { output, stopReason }: ConverseResp
   if (parsed.type === "reprompt") return reject(parsed.message);
   if (parsed.type === "answer" && parsed.refused)
     throw new Halt({ type: "refused", reason: REFUSED.declined });
-  if (parsed.type === "answer") return { text: parsed.text, asksUser: false, parts: parsed.parts };
+  if (parsed.type === "answer") {
+    const { text, parts } = parsed;
+    const early = turn.earlyFields?.read(textOf(content), text);
+    return early && "problem" in early ? reject(early.problem) : { text, asksUser: false, parts, ...early };
+  }
   if (parsed.type === "ask") return { text: parsed.question, asksUser: true };
   if (ranOutOfTokens({ stopReason }))
     return reject("Nothing was run: the call was cut off. Make it shorter.");

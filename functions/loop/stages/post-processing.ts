@@ -31,7 +31,7 @@ export async function format(turn: Turn): Promise<Ending> {
 
 async function formatted(turn: Turn, answer: Answer): Promise<Answered> {
   const { state } = turn;
-  const { asksUser, text } = answer;
+  const { asksUser, text, fields } = answer;
   const plainly = {
     type: "answered",
     text,
@@ -42,6 +42,8 @@ async function formatted(turn: Turn, answer: Answer): Promise<Answered> {
   } as const;
   const stage = enabledStage(turn, "POST_PROCESSING");
   if (!stage) return plainly;
+  if (fields && (await turn.earlyFields?.fit(fields, plainly)))
+    return { ...plainly, text: await guard(turn, "answer", fields), formatter: "finished" };
 
   const first = await write(turn, stage, text, []);
   const feedback = await turn.formatFeedback?.(first.text, plainly);

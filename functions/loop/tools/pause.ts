@@ -54,6 +54,8 @@ export async function pauseIfWaiting(turn: Turn): Promise<TurnPaused | undefined
   }));
   if (calls.length === 0) return undefined;
   const seconds = Math.min(limits.pauseSeconds ?? DEFAULT_LIMITS.pauseSeconds, historyDays * 86_400);
+  // The pause of a cancelled turn would close that of the turn which took its place.
+  await turn.confirmWanted?.();
   state.pausedUntil = Date.now() + seconds * 1000;
   await turn.save();
   turn.emit({ type: "pause", calls }, turn.parents.step);

@@ -13,7 +13,7 @@ export type StandInStages = Partial<Record<StageKey, (prompt: Prompt) => ModelOu
 
 const GENERIC: Record<StageKey, (prompt: Prompt) => ModelOutput> = {
   preProcessing: () => "<thinking>The stand-in accepts every input.</thinking>\n<category>D</category>",
-  orchestration: orchestrate,
+  orchestration: (prompt) => withFields(prompt, orchestrate(prompt)),
   knowledgeBase: quoteBestPassage,
   postProcessing: format,
   memory: summarize,
@@ -38,10 +38,20 @@ function quoteBestPassage({ tag }: Prompt): string {
   return `<answer><answer_part>${content}</answer_part></answer>`;
 }
 
-function format({ tag, schema, results, asksFor }: Prompt): string {
-  const answer = tag("latest_response") ?? "";
+/** ORCHESTRATION is shown a schema when it is to write the fields after its answer. */
+function withFields(prompt: Prompt, output: ModelOutput): ModelOutput {
+  return typeof output === "string" ? output + (fieldsFor(prompt, elements(output, "answer")[0] ?? "") ?? "") : output;
+}
+
+function fieldsFor({ schema, results }: Prompt, answer: string): string | undefined {
   const data = results.map(({ output }) => tryParseJson(output));
-  const text = schema ? JSON.stringify(fillSchema(schema, answer, data)) : answer;
+  return schema && JSON.stringify(fillSchema(schema, answer, data));
+}
+
+function format(prompt: Prompt): string {
+  const { tag, asksFor } = prompt;
+  const answer = tag("latest_response") ?? "";
+  const text = fieldsFor(prompt, answer) ?? answer;
   return asksFor("final_response") ? `<final_response>${text}</final_response>` : text;
 }
 

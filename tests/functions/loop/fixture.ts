@@ -6,6 +6,7 @@ import type { PromptConfiguration } from "../../../bedrock/prompt-configuration"
 import type { Stage } from "../../../bedrock/stages";
 import { type ActionGroup, toolsOf } from "../../../bedrock/action-groups";
 import { lambdaPorts } from "../../../functions/classic/loop-ports";
+import { parserClient } from "../../../functions/classic/parser-client";
 import { traceWriter } from "../../../functions/classic/trace-writer";
 import type { Loop } from "../../../functions/loop/context";
 import { endConversation, runLoop } from "../../../functions/loop/loop";
@@ -168,7 +169,7 @@ export function loopOf(
   { limits, ...options }: any = {},
   onEvent: OnEvent = () => {},
 ): Loop {
-  const ports = { ...services, ...lambdaPorts(services.invoke, definition, IDENTITY) };
+  const ports = { ...services, ...lambdaPorts(services.invoke, definition, IDENTITY, parserClient) };
   const emit = eventsOf(randomUUID(), onEvent);
   return {
     definition,

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { Definition } from "../../../bedrock/definition";
+import { parserClient } from "../../../functions/classic/parser-client";
 import type { Contract } from "../../../functions/contract/contract";
 import { DEFAULT_LIMITS } from "../../../functions/protocol/limits";
 import { converseRuntime, type Services } from "../../../functions/turn/converse";
@@ -23,7 +24,8 @@ export function turnOptions({ limits = {}, ...changes }: any = {}): ConverseTurn
     formatterRetry: false,
     historyDays: 30,
     features: FEATURES,
-    contract,
+    createParser: parserClient,
+        contract,
     ...changes,
     limits: { ...DEFAULT_LIMITS, ...limits },
   };

@@ -21,7 +21,7 @@ describe("cancelling a turn", () => {
   });
 
   it("lets a tool finish, and the next turn knows its result", async () => {
-    const invoke = async () => (await cancel(ports), await sleep(700), toolResponse("refunded"));
+    const invoke = async () => (await cancel(ports), await sleep(1200), toolResponse("refunded"));
     const { ports, requests } = scripted([finds(1), "Yes"], { invoke });
     assert.equal((await turn(agent(), ports, { requestId: "r1" }, plain)).end.code, "cancelled");
     await turn(agent(), ports, {}, plain);

@@ -13,6 +13,9 @@ const MARKS = {
   tracing: /gen_ai\.|opentelemetry/,
   mcp: /tools\/call/,
   knowledgeBases: /retrievalQuery:\{text/,
+  fieldsWithAnswer: /could not be told from the JSON/,
+  parser: /parser's response has no valid/,
+  "signing in from a profile": /Profile \$\{\w+\} could not be found/,
   "the price list": /input_mtok/,
 };
 
@@ -31,6 +34,18 @@ const AGENTS: Record<string, [args: object, features: string[]]> = {
     { knowledgeBases: { policies: { id: "POLICIES01", description: "The policy" } } },
     ["knowledgeBases"],
   ],
+  fieldsWithAnswer: [
+    {
+      contract: {
+        schema: (z) => z.object({ message: z.string(), total: z.number() }),
+        answerField: "message",
+        fieldsWithAnswer: true,
+        fallback: (message) => ({ message, total: 0 }),
+      },
+    },
+    ["fieldsWithAnswer"],
+  ],
+  parser: [orchestration({ parser: (_, parsed) => parsed }), ["parser"]],
   plainTemplate: [orchestration({ template: templateWith({}) }), []],
   cachingTemplate: [orchestration({ template: templateWith(cached) }), ["cache"]],
   thinkingTemplate: [
