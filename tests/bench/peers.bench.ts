@@ -12,7 +12,7 @@ import { host } from "./peers/hosted";
 import { PRICES } from "./peers/prompt-cache";
 import { TURNS } from "./peers/scenario";
 import { LATENCY } from "./peers/simulated-bedrock";
-import { installPeers, modernNode, ourSubject, peerSubject, type Subject } from "./peers/subjects";
+import { installPeers, modernNode, ourSubject, peerSubjects, type Subject } from "./peers/subjects";
 import type { Measure } from "./run";
 import { median } from "./timing";
 
@@ -62,14 +62,16 @@ export async function measure(): Promise<Measure[]> {
   try {
     const folder = scratch.folder();
     const our = (name: string, agent: string) => ourSubject(folder, name, agent, stack, deployment.endpoint);
-    const [ours, supplied, screened, concurrent, ...peers] = await sampled(node, [
-      our("ours", "plain"),
-      our("fields from code", "supplied"),
+    const plain = our("ours", "plain");
+    const [ours, untuned, screened, concurrent, ...others] = await sampled(node, [
+      plain,
+      our("no `fieldsWithAnswer` or `readOnly`", "untuned"),
       our("screening first", "screened"),
       our("screening beside", "concurrent"),
-      await peerSubject(folder, "AI SDK", "ai-sdk", "ai"),
-      await peerSubject(folder, "Strands", "strands", "@strands-agents/sdk"),
+      ...(await peerSubjects(folder, plain)),
+      ...(await peerSubjects(folder)),
     ]);
+    const [peers, forgetful] = [others.slice(0, 2), others.slice(2)];
     return [
       ...conditions(node),
       ...ROWS.map(({ name, of, within }) => ({
@@ -80,9 +82,10 @@ export async function measure(): Promise<Measure[]> {
           met: of(ours) < within * Math.min(...peers.map(of)),
         }),
       })),
+      ...ROWS.map(({ name, of }) => ({ name: `with history in memory, ${name}`, value: figures(forgetful, of) })),
       ...ROWS.slice(0, 6).map(({ name, of }) => ({
         name: `ours in other forms, ${name}`,
-        value: figures([supplied, screened, concurrent], of),
+        value: figures([untuned, screened, concurrent], of),
       })),
     ];
   } finally {
@@ -134,6 +137,7 @@ function conditions(node: string): Measure[] {
       name: "on",
       value: `Node ${version}, ${cpus().length} cores of ${cpus()[0].model}; ${CONVERSATIONS} conversations of ${TURNS.length} turns each`,
     },
+    { name: "history", value: "all three keep it in the same local DynamoDB, unless a row says otherwise" },
     {
       name: "Bedrock is simulated",
       value:

@@ -7,7 +7,7 @@ import { z } from "./used-zod";
 
 const providerOptions = { bedrock: { cachePoint: { type: "default" } } };
 
-export function createHandler({ model, instruction }) {
+export function createHandler({ model, instruction, createHistory }) {
   const agent = new ToolLoopAgent({
     model: amazonBedrock(model),
     instructions: { role: "system", content: instruction, providerOptions },
@@ -23,12 +23,10 @@ export function createHandler({ model, instruction }) {
       })),
     }),
   });
-  const messages = [];
-  return streamingHandler(async (content, show) => {
-    messages.push({ role: "user", content });
+  return streamingHandler(createHistory(), async (earlier, content, show) => {
+    const messages = [...earlier, { role: "user", content }];
     const result = await agent.stream({ messages });
     for await (const partial of result.partialOutputStream) show(partial.message);
-    messages.push(...(await result.responseMessages));
-    return result.output;
+    return { reply: await result.output, messages: [...messages, ...(await result.responseMessages)] };
   });
 }

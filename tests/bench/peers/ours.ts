@@ -2,29 +2,26 @@ import { fromModule, StagedAgent, tool } from "../../../components";
 import { INSTRUCTION, MODEL } from "./scenario";
 import { replySchema, TOOL, toolSchema } from "./shop";
 
-/** With these from code there is nothing for a formatter to write. */
-const supplied = {
-  orders: ({ toolResults }) => toolResults.map(({ result: { id, status } }) => ({ id, status })),
-  needsHuman: ({ toolResults }) => toolResults.some(({ result }) => result.status === "lost"),
-};
-
-const VARIANTS: Record<string, { preProcessing?: object; supplied?: object }> = {
+const VARIANTS: Record<string, { preProcessing?: object; isUntuned?: boolean }> = {
   plain: {},
-  supplied: { supplied },
+  untuned: { isUntuned: true },
   screened: { preProcessing: {} },
   concurrent: { preProcessing: { concurrent: true } },
 };
 
-for (const [name, { preProcessing, supplied }] of Object.entries(VARIANTS)) {
+for (const [name, { preProcessing, isUntuned }] of Object.entries(VARIANTS)) {
   new StagedAgent(name, {
     runtime: "converse",
     model: MODEL,
     instruction: INSTRUCTION,
     cache: true,
+    // The peers have no such tool.
+    askUser: false,
     tools: {
       [TOOL.name]: tool({
         description: TOOL.description,
         parameters: toolSchema,
+        readOnly: !isUntuned,
         handler: fromModule(() => import("./shop"), "findOrder"),
       }),
     },
@@ -32,7 +29,7 @@ for (const [name, { preProcessing, supplied }] of Object.entries(VARIANTS)) {
     contract: {
       schema: replySchema,
       answerField: "message",
-      supplied,
+      fieldsWithAnswer: !isUntuned,
       fallback: (message) => ({ message, orders: [], needsHuman: true }),
     },
   });

@@ -67,5 +67,6 @@ function outputFor(request: any, { order, reply }: ScriptedTurn): { tool?: strin
   if (order && !JSON.stringify(results).includes(order))
     return { tool: finder, text: JSON.stringify({ id: order }) };
   if (replier || outputSchemaOf(request)) return { tool: replier, text: JSON.stringify(reply) };
-  return { text: `<answer>${message}</answer>` };
+  const asksForFields = JSON.stringify(request.system).includes("<reply_schema>");
+  return { text: `<answer>${message}</answer>${asksForFields ? JSON.stringify(fields) : ""}` };
 }

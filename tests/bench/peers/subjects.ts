@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { bundleHandler } from "../../../components/bundle/bundle";
+import { ownModule } from "../../../components/bundle/from-module";
 import { offlineAwsEnvironment } from "../../../local/account";
 import { agentsOf } from "../../../local/agents";
 import { unpack } from "../../../local/lambda/archive";
@@ -47,21 +48,28 @@ export function installPeers(): void {
   writeFileSync(installed, lock);
 }
 
-/** A peer, through the bundler that makes our own functions. */
-export async function peerSubject(
-  folder: string,
-  label: string,
-  module: string,
-  dependency: string,
-): Promise<Subject> {
-  const file = join(folder, `${module}.js`);
-  const factory = { module: `tests/bench/peers/${module}`, name: "createHandler" };
-  writeFileSync(
-    file,
-    await bundleHandler({ label, factory, options: { model: MODEL, instruction: INSTRUCTION } }),
+const PEERS = [
+  { label: "AI SDK", module: "ai-sdk", dependency: "ai" },
+  { label: "Strands", module: "strands", dependency: "@strands-agents/sdk" },
+];
+
+/** The peers, through the bundler that makes our own functions. Given one of ours, they keep history in its table. */
+export function peerSubjects(folder: string, beside?: Subject): Promise<Subject[]> {
+  const { HISTORY_TABLE, AWS_ENDPOINT_URL } = beside?.turn.env ?? {};
+  const env = { ...offlineAwsEnvironment("us-east-1", "local"), HISTORY_TABLE, AWS_ENDPOINT_URL };
+  const createHistory = beside
+    ? ownModule("tests/bench/peers/stored-history", "storedHistory")
+    : ownModule("tests/bench/peers/history-in-memory", "historyInMemory");
+  const options = { model: MODEL, instruction: INSTRUCTION, createHistory };
+  return Promise.all(
+    PEERS.map(async ({ label, module, dependency }) => {
+      const file = join(folder, `${module}-${createHistory.exportName}.js`);
+      const factory = { module: `tests/bench/peers/${module}`, name: "createHandler" };
+      writeFileSync(file, await bundleHandler({ label, factory, options }));
+      const { version } = manifestOf(join("node_modules", dependency));
+      return { name: `${label} ${version}`, turn: { file, env } };
+    }),
   );
-  const { version } = manifestOf(join("node_modules", dependency));
-  return { name: `${label} ${version}`, turn: { file, env: offlineAwsEnvironment("us-east-1", "local") } };
 }
 
 /** One of the stack's agents, in the archives that would be deployed. `endpoint` serves its history table. */
