@@ -1,7 +1,4 @@
-import { once } from "node:events";
-import { request, type IncomingMessage, type Server } from "node:http";
-import { duplexPair } from "node:stream";
-import { text } from "node:stream/consumers";
+import { EventEmitter } from "node:events";
 
 export type Database = (operation: string, body: string) => Promise<Response>;
 
@@ -15,20 +12,27 @@ const HEADERS = {
 /** An empty DynamoDB in memory. It listens on no port, since it would answer any web page there. */
 export function createDatabase(): Database {
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- it has no types, and only tables need it
-  const dynalite = require("dynalite") as (options: { createTableMs: number }) => Server;
+  const dynalite = require("dynalite") as (options: { createTableMs: number }) => EventEmitter;
   const server = dynalite({ createTableMs: 0 });
-  const createConnection = () => {
-    const [near, far] = duplexPair();
-    server.emit("connection", far);
-    return near;
-  };
-  return async (operation, body) => {
-    const headers = { ...HEADERS, "x-amz-target": `DynamoDB_20120810.${operation}` };
-    const sent = request({ method: "POST", headers, createConnection }).end(body);
-    const [response] = (await once(sent, "response")) as [IncomingMessage];
-    return new Response(await text(response), {
-      status: response.statusCode,
-      headers: { "content-type": HEADERS["content-type"] },
+  // Its handler is given the little that it uses of a request and a response. HTTP would double a call's cost.
+  return (operation, body) =>
+    new Promise((resolve) => {
+      const headers = { ...HEADERS, "x-amz-target": `DynamoDB_20120810.${operation}` };
+      const request = Object.assign(new EventEmitter(), { method: "POST", url: "/", headers });
+      const response = {
+        statusCode: 200,
+        setHeader: () => undefined,
+        end(text: string) {
+          resolve(
+            new Response(text, {
+              status: this.statusCode,
+              headers: { "content-type": HEADERS["content-type"] },
+            }),
+          );
+        },
+      };
+      server.emit("request", request, response);
+      request.emit("data", Buffer.from(body));
+      request.emit("end");
     });
-  };
 }
