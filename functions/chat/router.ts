@@ -1,5 +1,5 @@
 import { failure, type Chat } from "./chat";
-import { addConnection, ownerOf, removeConnection } from "./connections";
+import { Owners } from "./connections";
 import { identityOf } from "./identity";
 import { logFailure } from "./log";
 import { readFrame } from "./read-frame";
@@ -13,14 +13,15 @@ export interface GatewayEvent {
 
 /** Answers every route at once, and leaves the turn to a worker: a route has 29 seconds. */
 export function createRouter(chat: Chat, dispatch: Dispatch) {
+  const owners = new Owners(chat.table);
   return async ({ requestContext, body = "" }: GatewayEvent): Promise<{ statusCode: number }> => {
     const { eventType, connectionId } = requestContext;
     if (eventType === "CONNECT") {
       const identity = identityOf(requestContext);
       if (!identity) return { statusCode: 403 };
-      await addConnection(chat.table, connectionId, identity);
+      await owners.add(connectionId, identity);
     } else if (eventType === "DISCONNECT") {
-      await removeConnection(chat.table, connectionId);
+      await owners.remove(connectionId);
     } else {
       await receive(connectionId, body);
     }
@@ -33,7 +34,7 @@ export function createRouter(chat: Chat, dispatch: Dispatch) {
     if (frame.type === "ping") return chat.send(connectionId, { type: "pong" });
     const { requestId } = frame;
     try {
-      const identity = await ownerOf(chat.table, connectionId);
+      const identity = await owners.of(connectionId);
       // The client has left, and its disconnect was handled first.
       if (!identity) return;
       const name = { callerId: identity.caller.id, requestId };
