@@ -27,6 +27,7 @@ function covers(statement: Statement, key: string, fits: (pattern: string) => bo
 
 /** IAM's wildcards: `*` for any text, and `?` for one character. */
 export function matches(pattern: string, text: string): boolean {
+  if (!/[*?]/.test(pattern)) return pattern === text;
   const literal = pattern.replace(/[.+^${}()|[\]\\]/g, "\\$&");
   return new RegExp(`^${literal.replace(/\*+/g, ".*").replaceAll("?", ".")}$`, "s").test(text);
 }

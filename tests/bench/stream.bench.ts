@@ -11,7 +11,7 @@ import type { Measure } from "./run";
 import { median } from "./timing";
 
 const STREAMS = Number(process.env.BENCH_STREAMS ?? 200);
-const RUNS = 9;
+const RUNS = 21;
 const WARM_UP_TURNS = 60;
 const TOKEN_MS = 20;
 /** Assumed: a hosted model takes a while over its prompt. The stack adds the same time whatever this is. */
