@@ -6,7 +6,7 @@ const seed = Number(process.env.BENCH_SEED ?? 1);
 
 export async function measure(): Promise<Measure[]> {
   const { counts, slowest, struck, broken } = await runUnderFaults({ turns, seed });
-  const { requests, pauses, writes, done, denied, unsure } = counts;
+  const { requests, pauses, writes, done, denied, unsure, overtaken } = counts;
   return [
     {
       name: `${turns} turns on Converse with a scripted model, seed ${seed}`,
@@ -22,6 +22,7 @@ export async function measure(): Promise<Measure[]> {
       name: "turns that ended",
       value: `${done} done, ${denied} denied, ${unsure} with a call whose result is unknown`,
     },
+    { name: "lost turns that asked for a write which the next turn had made", value: String(overtaken) },
     { name: "slowest request", value: `${slowest.seconds} s, ending in ${slowest.ending}` },
     ...Object.entries(broken).map(([name, cases]) => ({
       name,

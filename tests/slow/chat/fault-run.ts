@@ -37,8 +37,10 @@ export async function runUnderFaults({
   severity?: number;
 }) {
   const writes = new Map<string, number>();
+  /** The number of the latest message for each order. */
+  const attempts = new Map<string, number>();
   const finals = new Map<string, Set<string>>();
-  const counts = { requests: 0, pauses: 0, done: 0, denied: 0, unsure: 0 };
+  const counts = { requests: 0, pauses: 0, done: 0, denied: 0, unsure: 0, overtaken: 0 };
   const slowest = { seconds: 0, ending: "" };
   const broken = {
     "requests without a final frame": [] as string[],
@@ -55,7 +57,7 @@ export async function runUnderFaults({
   const model: Model = async (request, signal, onText) => {
     const { stage, question } = readPrompt(request);
     if (stage !== "orchestration") return generic(request, signal, onText);
-    const [tool, order] = question.trim().split(" ");
+    const [tool, order, attempt] = question.trim().split(" ");
     const results = resultsFor(order, request);
     const told = (pattern: RegExp) => results.some((result) => pattern.test(result));
     const mayHaveRun = results.some((result) => !/never run|not run/.test(result));
@@ -66,7 +68,11 @@ export async function runUnderFaults({
         : told(/user denied/)
           ? "denied"
           : undefined;
-    if (writes.has(order) && !mayHaveRun) broken["writes forgotten"].push(order);
+    if (writes.has(order) && !mayHaveRun) {
+      // A turn that was given up may still be asking, and cannot know what the next one did. It must not write.
+      if (Number(attempt) < attempts.get(order)!) counts.overtaken++;
+      else broken["writes forgotten"].push(order);
+    }
     return respond(
       request,
       answer ? `<answer>${answer} ${order}</answer>` : { tool, input: { order } },
@@ -138,7 +144,8 @@ export async function runUnderFaults({
     const approves = number % 20 !== 19;
     let allowed = tool === "charge";
     for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
-      let ending = await request((options) => tabs[0].send("c", `${tool} ${order}`, options));
+      attempts.set(order, attempt);
+      let ending = await request((options) => tabs[0].send("c", `${tool} ${order} ${attempt}`, options));
       if (!allowed && writes.has(order)) broken["writes without an approval"].push(order);
       if (ending.code === "conversation_busy") break;
       if (ending.paused) {
