@@ -1,26 +1,16 @@
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { join } from "node:path";
 import { WebSocket } from "ws";
 import { ChatClient } from "../../client";
-import { INSTALLED, npm, OUTSIDE } from "./install";
+import { INSTALLED, npm } from "./install";
+import { startServer } from "./server";
 import { npx } from "./user-project";
 
 /** Starts `dev`, and gives `use` what it printed. */
 async function withDev(cwd: string, use: (printed: string) => Promise<void>): Promise<void> {
-  const args = [join(INSTALLED, "dist", "cli", "main.js"), "dev", "--port", "0"];
-  const env = { ...process.env, ...OUTSIDE };
-  const dev = spawn(process.execPath, args, { cwd, env, stdio: ["ignore", "pipe", "inherit"] });
-  let printed = "";
-  try {
-    for await (const text of dev.stdout.iterator({ destroyOnReturn: false })) {
-      if ((printed += text).includes("Ready.")) break;
-    }
-    await use(printed);
-  } finally {
-    if (dev.kill()) await once(dev, "exit");
-  }
+  const main = join(INSTALLED, "dist", "cli", "main.js");
+  const { printed, stop } = startServer(cwd, [process.execPath, main, "dev", "--port", "0"], "Ready.");
+  await printed.then(use).finally(stop);
 }
 
 /** What must work in a project from `init`, wherever the package came from. */

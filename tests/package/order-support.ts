@@ -1,32 +1,8 @@
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { createInterface } from "node:readline";
 import type { Browser, Page } from "playwright-core";
 import { launchChromium, send } from "../browser/support";
-import { npm, OUTSIDE } from "./install";
-
-/** Runs `npm start` in a process group of its own, to be stopped as Ctrl-C would stop it. */
-function startExample(cwd: string) {
-  const env = { ...process.env, ...OUTSIDE };
-  const child = spawn("npm", ["start", "--", "--port", "0"], {
-    cwd,
-    env,
-    detached: true,
-    stdio: ["ignore", "pipe", "inherit"],
-  });
-  const closed = once(child, "close");
-  const url = new Promise<string>((resolve, reject) => {
-    createInterface(child.stdout).on("line", (line) => {
-      if (line.startsWith("Open the chat page")) resolve(line.replace(/.* /, ""));
-    });
-    void closed.then(() => reject(new Error("npm start ended.")));
-  });
-  return {
-    url,
-    stop: async () => void (child.exitCode ?? process.kill(-child.pid!, "SIGINT"), await closed),
-  };
-}
+import { npm } from "./install";
+import { startServer } from "./server";
 
 /** What the README of examples/order-support promises, in a folder where it is installed. */
 export function itRunsTheExample(folder: () => string): void {
@@ -44,16 +20,16 @@ export function itRunsTheExample(folder: () => string): void {
     npm(folder(), "exec", "--no", "--", "bedrock-stages", "mcp", "pin", "--local", "--check"));
 
   describe("its chat page, from npm start", () => {
-    let example: ReturnType<typeof startExample>;
+    let example: ReturnType<typeof startServer>;
     let browser: Browser;
     let page: Page;
     before(async () => {
-      example = startExample(folder());
+      example = startServer(folder(), ["npm", "start", "--", "--port", "0"], "Open the chat page");
       browser = await launchChromium();
       page = await browser.newPage();
       page.setDefaultTimeout(60_000);
     });
-    beforeEach(async () => page.goto(await example.url));
+    beforeEach(async () => page.goto((await example.printed).split(" ").at(-1)!));
     after(() => Promise.all([browser?.close(), example.stop()]));
 
     const answer = () => page.locator("article:last-child .answer[aria-busy=false]").textContent();
