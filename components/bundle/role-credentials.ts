@@ -8,7 +8,8 @@ export const roleCredentialsOnly: Plugin = {
   name: "role-credentials-only",
   setup(build) {
     const defaultChains = /[\\/]@aws-sdk[\\/](credential-provider-node|token-providers)[\\/]/;
-    const filter = /^@aws-sdk\/(credential-provider-(ini|sso|process|web-identity)|nested-clients\/sso-oidc)$/;
+    const filter =
+      /^@aws-sdk\/(credential-provider-(ini|sso|process|web-identity)|nested-clients\/sso-oidc)$/;
     build.onResolve({ filter }, ({ kind, importer }) =>
       kind === "dynamic-import" && defaultChains.test(importer) ? { external: true } : undefined,
     );

@@ -34,7 +34,9 @@ export function deployConverse(name: string, plan: AgentPlan, parent: pulumi.Res
         historyDays,
         features: featuresOf(args),
         createParser: plan.parserArn && ownModule("functions/classic/parser-client", "parserClient"),
-        createEarlyFields: args.contract?.fieldsWithAnswer ? ownModule("functions/turn/early-fields", "createEarlyFields") : undefined,
+        createEarlyFields: args.contract?.fieldsWithAnswer
+          ? ownModule("functions/turn/early-fields", "createEarlyFields")
+          : undefined,
         createRetriever: args.knowledgeBases && ownModule("functions/turn/retriever", "createRetriever"),
       },
       files: { [DEFINITION_FILE]: definition.json },

@@ -102,18 +102,20 @@ function defaultPrompt(key: StageKey, source: StageSource): pulumi.Output<Prompt
   const readers = [model, ...(args.fallbackModels ?? [])];
   const writesFields = key === "orchestration" && args.contract?.fieldsWithAnswer;
   const fieldsWithAnswer = writesFields ? { guidance: args.stages?.postProcessing?.guidance } : undefined;
-  return pulumi.output({ instruction, guidance: args.stages?.[key]?.guidance, fieldsWithAnswer }).apply((texts) =>
-    DEFAULT_PROMPTS[key]({
-      ...texts,
-      // The order in which tools are written is no change to the prompt.
-      abilities: abilities.toSorted(),
-      hasKnowledgeBases: stageStates(args).knowledgeBase ?? false,
-      hasMemory: args.memory !== undefined,
-      hasCodeInterpreter: args.codeInterpreter ?? false,
-      replySchema: stageStates(args).postProcessing ? replySchema?.described : undefined,
-      asksForReasoning: !thinking && readers.every((each) => modelTraits(each).mayBeAskedForReasoning),
-      isCached: args.cache ?? false,
-      usesOurParser: parserOf(key, args) === "ours",
-    }),
-  );
+  return pulumi
+    .output({ instruction, guidance: args.stages?.[key]?.guidance, fieldsWithAnswer })
+    .apply((texts) =>
+      DEFAULT_PROMPTS[key]({
+        ...texts,
+        // The order in which tools are written is no change to the prompt.
+        abilities: abilities.toSorted(),
+        hasKnowledgeBases: stageStates(args).knowledgeBase ?? false,
+        hasMemory: args.memory !== undefined,
+        hasCodeInterpreter: args.codeInterpreter ?? false,
+        replySchema: stageStates(args).postProcessing ? replySchema?.described : undefined,
+        asksForReasoning: !thinking && readers.every((each) => modelTraits(each).mayBeAskedForReasoning),
+        isCached: args.cache ?? false,
+        usesOurParser: parserOf(key, args) === "ours",
+      }),
+    );
 }

@@ -104,7 +104,9 @@ function earlyFieldConflicts({ contract, stages = {}, parser }: Args): Problems 
       `${setting} needs \`stages.postProcessing\` on, for the turns in which the fields do not fit.`,
     ...(["orchestration", "postProcessing"] as const)
       .filter(isParsed)
-      .map((key) => `${setting} would send fields that the parser of \`stages.${key}\` has not seen. Keep one.`),
+      .map(
+        (key) => `${setting} would send fields that the parser of \`stages.${key}\` has not seen. Keep one.`,
+      ),
   ];
 }
 

@@ -1,7 +1,12 @@
 import { DependencyFailed, neverRan } from "../../bedrock/service-errors";
 
 /** Calls a Lambda once, unless the call is `repeatable`. It rejects when the function failed. */
-export type Invoke = (functionArn: string, event: unknown, signal?: AbortSignal, repeatable?: boolean) => Promise<unknown>;
+export type Invoke = (
+  functionArn: string,
+  event: unknown,
+  signal?: AbortSignal,
+  repeatable?: boolean,
+) => Promise<unknown>;
 
 /** What traces, parsers and tools are told of the agent. */
 export interface AgentIdentity {

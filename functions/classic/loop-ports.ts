@@ -7,7 +7,8 @@ import type { parserClient } from "./parser-client";
 
 export type ParserClient = typeof parserClient;
 
-const noParser: Ports["parser"] = () => Promise.reject(new ValidationFailed("The agent has no parser function."));
+const noParser: Ports["parser"] = () =>
+  Promise.reject(new ValidationFailed("The agent has no parser function."));
 
 /**
  * The loop's ports to parser and tool Lambdas, which speak Bedrock's formats on both runtimes.

@@ -66,7 +66,9 @@ export function converseRuntime(
         requestId === undefined ? undefined : new Cancellation(ports.store, input.sessionId, requestId);
       const loop = { ...loopFor(turn), unwanted: cancellation?.signal, confirmWanted: cancellation?.ruleOut };
       cancellation?.watch(signal);
-      const ending = await finish(await (answers ? answerPause(loop, input, answers) : beginTurn(loop, input)));
+      const ending = await finish(
+        await (answers ? answerPause(loop, input, answers) : beginTurn(loop, input)),
+      );
       // The loop keeps an answer whose formatting was stopped, but nobody is waiting for a fallback.
       if (ending.type === "stopped") loop.unwanted?.throwIfAborted();
       return ending;

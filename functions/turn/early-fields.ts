@@ -24,12 +24,14 @@ export function createEarlyFields(contract: Contract<unknown>, limits: TurnLimit
 
   return {
     read(output, answer) {
-      const { rest } = splitReasoning(output, STEP);
+      // A tag inside one of the JSON's strings stays, for the contract to judge.
+      const { rest } = splitReasoning(output, { ...STEP, json: true });
       const closing = tagsIn(rest, "answer").findLast((tag) => tag.closing);
       const fields = closing ? rest.slice(closing.end).trim() : "";
       const isApart = jsonSpans(fields).some(({ closed }) => closed);
       return !isApart && endsInFields(answer) ? { problem: MIXED_UP } : { fields };
     },
-    fit: async (fields, answered) => (await trialCheck(contract, limits, fields, answered)).outcome !== "fallback",
+    fit: async (fields, answered) =>
+      (await trialCheck(contract, limits, fields, answered)).outcome !== "fallback",
   };
 }

@@ -15,7 +15,9 @@ export function onceOnlyLambda(): LambdaClient {
 export function lambdaInvoker(): Invoke {
   const clients: { onceOnly?: LambdaClient; keepingAlive?: LambdaClient } = {};
   return async (functionArn, event, abortSignal, repeatable) => {
-    const lambda = repeatable ? (clients.keepingAlive ??= new LambdaClient()) : (clients.onceOnly ??= onceOnlyLambda());
+    const lambda = repeatable
+      ? (clients.keepingAlive ??= new LambdaClient())
+      : (clients.onceOnly ??= onceOnlyLambda());
     const command = new InvokeCommand({ FunctionName: functionArn, Payload: JSON.stringify(event) });
     const send = () => lambda.send(command, { abortSignal });
     const { FunctionError, Payload } = await retryThrottles(send, THROTTLED_ATTEMPTS, abortSignal);

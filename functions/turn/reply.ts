@@ -63,7 +63,11 @@ export function trialCheck(
   output: string,
   { answer, calls }: Pick<Answered, "answer" | "calls">,
 ) {
-  return checkContract({ ...contract, review: undefined }, output, { limits, answer, toolResults: calls.map(toolResultOf) });
+  return checkContract({ ...contract, review: undefined }, output, {
+    limits,
+    answer,
+    toolResults: calls.map(toolResultOf),
+  });
 }
 
 async function plainReply(

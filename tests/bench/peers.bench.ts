@@ -82,7 +82,10 @@ export async function measure(): Promise<Measure[]> {
           met: of(ours) < within * Math.min(...peers.map(of)),
         }),
       })),
-      ...ROWS.map(({ name, of }) => ({ name: `with history in memory, ${name}`, value: figures(forgetful, of) })),
+      ...ROWS.map(({ name, of }) => ({
+        name: `with history in memory, ${name}`,
+        value: figures(forgetful, of),
+      })),
       ...ROWS.slice(0, 6).map(({ name, of }) => ({
         name: `ours in other forms, ${name}`,
         value: figures([untuned, screened, concurrent], of),

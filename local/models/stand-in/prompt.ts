@@ -65,7 +65,8 @@ export function readPrompt(request: ConverseRequest): Prompt {
 
 function stageOf({ tools, schema, asksFor }: Omit<Prompt, "stage">): StageKey {
   if (tools.length > 0) return "orchestration";
-  if ((schema && !asksFor("answer")) || asksFor("latest_response") || asksFor("final_response")) return "postProcessing";
+  if ((schema && !asksFor("answer")) || asksFor("latest_response") || asksFor("final_response"))
+    return "postProcessing";
   if (asksFor("category")) return "preProcessing";
   if (asksFor("search_results")) return "knowledgeBase";
   return asksFor("conversation") && asksFor("summary") ? "memory" : "orchestration";

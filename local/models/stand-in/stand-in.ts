@@ -40,7 +40,9 @@ function quoteBestPassage({ tag }: Prompt): string {
 
 /** ORCHESTRATION is shown a schema when it is to write the fields after its answer. */
 function withFields(prompt: Prompt, output: ModelOutput): ModelOutput {
-  return typeof output === "string" ? output + (fieldsFor(prompt, elements(output, "answer")[0] ?? "") ?? "") : output;
+  return typeof output === "string"
+    ? output + (fieldsFor(prompt, elements(output, "answer")[0] ?? "") ?? "")
+    : output;
 }
 
 function fieldsFor({ schema, results }: Prompt, answer: string): string | undefined {

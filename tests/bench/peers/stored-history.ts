@@ -7,7 +7,9 @@ export function storedHistory() {
   const keyOf = (conversationId) => ({ pk: { S: conversationId }, sk: { S: "messages" } });
   return {
     async load(conversationId) {
-      const { Item } = await client.send(new GetItemCommand({ TableName, Key: keyOf(conversationId), ConsistentRead: true }));
+      const { Item } = await client.send(
+        new GetItemCommand({ TableName, Key: keyOf(conversationId), ConsistentRead: true }),
+      );
       return JSON.parse(Item?.messages.S ?? "[]");
     },
     async save(conversationId, messages) {

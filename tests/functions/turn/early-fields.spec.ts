@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import * as z from "zod";
 import { createEarlyFields } from "../../../functions/turn/early-fields";
 import { agent, GUARDED, says, type Scripted, scripted, stage } from "../loop/fixture";
 import { contract, turn } from "./fixture";
@@ -67,6 +68,14 @@ describe("fields that come with the answer", () => {
   it("may follow an answer that quotes such JSON", async () => {
     const { reply } = await run(['<answer>It sends {"total":9}</answer>{"total":3}']);
     assert.deepEqual(reply, { message: 'It sends {"total":9}', total: 3 });
+  });
+
+  it("are not mended by taking reasoning out of a value", async () => {
+    const schema = z.object({ message: z.string(), note: z.string() });
+    const fallback = (message: string) => ({ message, note: "" });
+    const output = '<answer>Sent</answer>{"note":"Late.<think>Not really.</think>"}';
+    const { reply } = await run([output, '{"note":"On time."}'], { more: { schema, fallback } });
+    assert.deepEqual(reply, { message: "Sent", note: "On time." });
   });
 
   it("pass the guardrail, and the review hook once", async () => {

@@ -25,7 +25,7 @@ export function turnOptions({ limits = {}, ...changes }: any = {}): ConverseTurn
     historyDays: 30,
     features: FEATURES,
     createParser: parserClient,
-        contract,
+    contract,
     ...changes,
     limits: { ...DEFAULT_LIMITS, ...limits },
   };
