@@ -167,7 +167,7 @@ export function describeProdLife(runtime: Runtime): void {
       const callers = stack.account
         .all(TYPES.function)
         .filter(({ props }) => JSON.stringify(props.environment ?? {}).includes(turnFunctionArn));
-      assert.equal(callers.length, 1);
+      assert.deepEqual(callers.map(({ name }) => name.replace(/.*-/, "")).sort(), ["recovery", "worker"]);
     });
 
     it("is destroyed, and leaves only the table of conversations", async () => {

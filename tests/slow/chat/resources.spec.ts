@@ -38,20 +38,20 @@ describe("a ChatApi's resources", () => {
     assert.equal((await propsOf("strict", "Function", "-worker")).reservedConcurrentExecutions, 5);
   });
 
-  it("name every action and resource that they may use, and only the worker may call the agent", async () => {
+  it("name every action and resource that they may use, and only the worker and its recovery may call the agent", async () => {
     const policies = (await resourcesOf("strict")).filter(({ type }) => type.endsWith(":RolePolicy"));
     assert.equal(policies.length, 4);
     for (const { name, props } of policies) {
       assert.doesNotMatch(props.policy, /"\*"|"\w+:\w*\*"/);
-      assert.equal(props.policy.includes(":function:desk"), name === "strict-chat-worker");
+      assert.equal(props.policy.includes(":function:desk"), /-(worker|recovery)$/.test(name));
     }
   });
 
-  it("are the same on both runtimes, but for the worker's target", async () => {
+  it("are the same on both runtimes, but for the target of the worker and its recovery", async () => {
     const [classic, converse] = await Promise.all(
       (["classic", "converse"] as const).map(async (runtime) =>
         (await resourcesOf("open", runtime))
-          .filter(({ name }) => name !== "open-chat-worker")
+          .filter(({ name }) => !/-(worker|recovery)$/.test(name))
           .map(({ urn, props }) => ({ urn, props })),
       ),
     );
