@@ -1,4 +1,4 @@
-import { poll } from "../protocol/polling";
+import { setTimeout as sleep } from "node:timers/promises";
 import { failure, type Chat } from "./chat";
 import type { FinalFrame } from "./frames";
 import { logFailure } from "./log";
@@ -57,13 +57,15 @@ export async function endIfOverdue(chat: Chat, { ticket }: RequestRecord): Promi
 }
 
 /** Waits for a request that runs elsewhere, and counts as its client meanwhile. It rejects when `signal` aborts. */
-export function awaitFinal(chat: Chat, name: RequestName, signal: AbortSignal): Promise<FinalFrame> {
-  async function look(): Promise<FinalFrame | undefined> {
+export async function awaitFinal(chat: Chat, name: RequestName, signal?: AbortSignal): Promise<FinalFrame> {
+  // Not `poll`: its wait after one slow look could outlast the grace period, and the turn would be stopped.
+  for (;;) {
     const record = await chat.requests.note(name, { awaitedAt: Date.now() });
     if (!record) return failure("unknown_request", name.requestId);
-    return (await collect(chat, record)) ?? ((await endIfOverdue(chat, record)) ? look() : undefined);
+    const final = await collect(chat, record);
+    if (final) return final;
+    if (!(await endIfOverdue(chat, record))) await sleep(chat.timing.pollMs / 2, undefined, { signal });
   }
-  return poll(look, chat.timing.pollMs / 2, signal);
 }
 
 /** What is not freed lapses by itself, so a failure here does not hold back the reply. */

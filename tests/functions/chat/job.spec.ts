@@ -111,10 +111,7 @@ describe("a running request", () => {
     const turn = await begin(true);
     turn.emit(delta("One"));
     const final = turn.end(replyOf("One"));
-    assert.equal(
-      (await awaitFinal(chat.chat, chat.jobs[0].ticket, new AbortController().signal)).type,
-      "reply",
-    );
+    assert.equal((await awaitFinal(chat.chat, chat.jobs[0].ticket)).type, "reply");
     assert.equal((await alice.say("r2", "c")).type, "accepted");
     unstick("sent");
     await final;
