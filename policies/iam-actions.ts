@@ -46,7 +46,12 @@ const TAKES_ARNS = anyOf({
   sts: "AssumeRole",
 });
 
-export function changesSomething(action: string): boolean {
+/** The first of these statements' actions that changes something. */
+export function firstWrite(permissions: readonly { actions: string[] }[]): string | undefined {
+  return permissions.flatMap(({ actions }) => actions).find(changesSomething);
+}
+
+function changesSomething(action: string): boolean {
   return !READING_VERB.test(action) && !HARMLESS.test(action);
 }
 

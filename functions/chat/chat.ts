@@ -1,4 +1,5 @@
 import type { OnEvent } from "../protocol/events";
+import { FRAME_MS } from "../protocol/limits";
 import type { TurnRequest } from "../protocol/turn";
 import type { Admission } from "./admission";
 import type { Allowance } from "./allowances";
@@ -22,8 +23,7 @@ export interface Chat {
 }
 
 export const TIMING = {
-  /** The least time between two frames of a draft. */
-  frameMs: 50,
+  frameMs: FRAME_MS,
   /** How often a running request's record is read, for a cancellation or a client that is back. */
   pollMs: 1_000,
   /** How long a streaming client may be away before its turn is stopped. */

@@ -1,6 +1,7 @@
 import type { StageDefinition } from "../../bedrock/definition";
 import { answerDraft } from "../parser/answer-draft";
 import type { Drafts } from "../protocol/drafts";
+import { FRAME_MS } from "../protocol/limits";
 import { inBatches } from "./batches";
 import type { Turn } from "./context";
 import type { ModelAsk } from "./model-attempts";
@@ -12,8 +13,6 @@ import { usesBuiltInParser } from "./model-call";
  */
 const WINDOW = { characters: 200, overlap: 100 };
 
-/** No client is sent frames faster than this, so reading a model's output more often would be wasted. */
-const FRAME_MS = 50;
 /** While the formatter's output is this short it is read at every piece, so that the first word is not kept waiting. */
 const EAGER_CHARACTERS = 200;
 

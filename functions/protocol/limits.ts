@@ -54,3 +54,6 @@ export function messageProblem(message: string, limits: MessageLimits): string |
   }
   return undefined;
 }
+
+/** The least time between two frames of a draft. Reading a model's output more often would be wasted. */
+export const FRAME_MS = 50;

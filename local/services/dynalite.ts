@@ -14,7 +14,7 @@ export function createDatabase(): Database {
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- it has no types, and only tables need it
   const dynalite = require("dynalite") as (options: { createTableMs: number }) => EventEmitter;
   const server = dynalite({ createTableMs: 0 });
-  // Its handler is given the little that it uses of a request and a response. HTTP would double a call's cost.
+  // Its handler is given the little that it uses of a request and a response. HTTP would slow every call.
   return (operation, body) =>
     new Promise((resolve) => {
       const headers = { ...HEADERS, "x-amz-target": `DynamoDB_20120810.${operation}` };

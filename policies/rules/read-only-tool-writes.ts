@@ -1,4 +1,4 @@
-import { changesSomething } from "../iam-actions";
+import { firstWrite } from "../iam-actions";
 import type { Rule } from "../rule";
 
 export const readOnlyToolWrites: Rule = {
@@ -7,7 +7,7 @@ export const readOnlyToolWrites: Rule = {
   description: "A readOnly tool is allowed only to read.",
   *check({ agent: { toolFunction } }) {
     const { tools = [], permissions = [] } = toolFunction ?? {};
-    const write = permissions.flatMap(({ actions }) => actions).find(changesSomething);
+    const write = firstWrite(permissions);
     if (write === undefined) return;
     for (const [index, { name, repeatable }] of tools.entries()) {
       if (!repeatable) continue;

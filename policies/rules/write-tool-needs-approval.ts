@@ -1,4 +1,4 @@
-import { changesSomething } from "../iam-actions";
+import { firstWrite } from "../iam-actions";
 import type { Rule } from "../rule";
 
 export const writeToolNeedsApproval: Rule = {
@@ -8,7 +8,7 @@ export const writeToolNeedsApproval: Rule = {
   options: { allow: "Tools that may write without asking." },
   *check({ agent: { toolFunction }, options: { allow = [] } }) {
     const { tools = [], permissions = [] } = toolFunction ?? {};
-    const write = permissions.flatMap(({ actions }) => actions).find(changesSomething);
+    const write = firstWrite(permissions);
     for (const [index, { name, approval, readOnly }] of tools.entries()) {
       const onlyReads = readOnly ?? write === undefined;
       if (approval || allow.includes(name) || onlyReads) continue;

@@ -1,7 +1,7 @@
 import { SCRATCHPAD } from "../../../bedrock/template";
 import type { PromptTemplate } from "../args";
 import type { PromptContext } from "./context";
-import { bullets, guidanceSection, literal, sections, slot, tagged } from "./text";
+import { bullets, guidanceSection, replySchemaSection, sections, slot } from "./text";
 
 /** It shows no call syntax: a model with native tool use would copy that into its text. */
 export function orchestrationPrompt(context: PromptContext): PromptTemplate {
@@ -52,7 +52,7 @@ export function orchestrationPrompt(context: PromptContext): PromptTemplate {
 function fieldsSection(schema: object, guidance?: string): string {
   return sections(
     "After </answer>, write only JSON that fits this schema, for a program to read. Copy its facts exactly.",
-    tagged("reply_schema", literal(JSON.stringify(schema))),
+    replySchemaSection(schema),
     guidanceSection(guidance),
   );
 }

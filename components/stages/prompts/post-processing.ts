@@ -1,7 +1,7 @@
 import type { PromptTemplate } from "../args";
 import type { PromptContext } from "./context";
 import { outlineOf } from "./outline";
-import { bullets, guidanceSection, literal, sections, slot, tagged } from "./text";
+import { bullets, guidanceSection, literal, replySchemaSection, sections, slot } from "./text";
 
 const IN_TAGS = "between <final_response> and </final_response>";
 
@@ -36,7 +36,7 @@ function schemaSection(replySchema: object): string {
   return sections(
     "A program reads your output. It must fit this JSON Schema, whose descriptions say what each field holds. " +
       "Write a list as a JSON array, empty when there is nothing to list.",
-    tagged("reply_schema", literal(JSON.stringify(replySchema))),
+    replySchemaSection(replySchema),
   );
 }
 

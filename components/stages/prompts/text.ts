@@ -34,3 +34,7 @@ export function bullets(...items: (string | false)[]): string {
 export function guidanceSection(guidance: string | undefined): string | undefined {
   return guidance?.trim() && tagged("guidance", literal(guidance.trim()));
 }
+
+export function replySchemaSection(schema: object): string {
+  return tagged("reply_schema", literal(JSON.stringify(schema)));
+}
