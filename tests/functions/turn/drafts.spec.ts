@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
+import { mock } from "node:test";
 import { setImmediate as tick } from "node:timers/promises";
 import fc from "fast-check";
 import { textOf } from "../../../bedrock/converse";
+import { FRAME_MS } from "../../../functions/protocol/limits";
 import {
   agent,
   finds,
@@ -18,12 +20,15 @@ import { contract, REPLY, turn } from "./fixture";
 const answering = { ...contract, answerField: "message" };
 const formatted = agent([stage("POST_PROCESSING")]);
 
+/** Each piece comes late enough to be a batch of its own. */
+const SLOWLY = { pieceMs: FRAME_MS };
+
 /** Runs a streamed turn whose model writes `size` characters at a time. `early` is what came before the model was done. */
 async function stream(
   definition,
   script: Scripted[],
   options: object,
-  { size = 3, request = {}, ports: changes = {} } = {},
+  { size = 3, pieceMs = 0, request = {}, ports: changes = {} } = {},
 ) {
   const { ports } = scripted(script, changes);
   const { model } = ports;
@@ -33,6 +38,7 @@ async function stream(
     const text = textOf(response.output.message.content);
     for (let at = 0; at < text.length; at += size) {
       isWriting = true;
+      mock.timers.tick(pieceMs);
       onText?.(text.slice(at, at + size));
       await tick();
     }
@@ -58,6 +64,9 @@ async function stream(
 }
 
 describe("drafts", () => {
+  beforeEach(() => mock.timers.enable({ apis: ["Date"], now: Date.now() }));
+  afterEach(() => mock.timers.reset());
+
   it("add up to the answer at any split, and hold no reasoning", async () => {
     const outputs = [
       "<thinking>SECRET <answer>SECRET</answer></thinking><answer>It left on Friday 😀.</answer>",
@@ -82,7 +91,10 @@ describe("drafts", () => {
 
   it("come while the model writes, and only for a client that asks", async () => {
     const answer = "<answer>It left on Friday.</answer>";
-    assert.match((await stream(agent(), [answer], { contract: undefined })).early, /^It l/);
+    assert.equal(
+      (await stream(agent(), [answer], { contract: undefined }, SLOWLY)).early,
+      "It left on Friday.",
+    );
     assert.deepEqual(
       (await stream(agent(), [answer], { contract: undefined }, { request: { stream: false } })).drafts,
       [],
@@ -130,10 +142,15 @@ describe("drafts", () => {
     assert.deepEqual((await stream(formatted, script(), { contract: { ...answering, review } })).drafts, [
       "Card ****",
     ]);
-    const kept = await stream(formatted, script(), {
-      contract: { ...answering, review, reviewKeepsAnswer: true },
-    });
-    assert.deepEqual([kept.early.slice(0, 4), kept.end.text], ["Card", "Card 1234"]);
+    const kept = await stream(
+      formatted,
+      script(),
+      {
+        contract: { ...answering, review, reviewKeepsAnswer: true },
+      },
+      SLOWLY,
+    );
+    assert.deepEqual([kept.early, kept.end.text], ["Card 1234", "Card 1234"]);
   });
 
   it("wait for a parser callback", async () => {

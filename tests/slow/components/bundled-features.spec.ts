@@ -85,6 +85,14 @@ describe("the features in a bundle", () => {
     });
   }
 
+  it("include the SDK's sign-in from a profile only in a tool", async () => {
+    const source = { label: "Secrets", factory: { module: "functions/tool/secrets", name: "readSecrets" } };
+    assert.deepEqual(featuresIn(await bundleHandler({ ...source, isTool: true })), [
+      "signing in from a profile",
+    ]);
+    assert.deepEqual(featuresIn(await bundleHandler(source)), []);
+  });
+
   it("include MCP's client in an MCP server's own function", async () => {
     const factory = { module: "functions/mcp/handler", name: "createMcpHandler" };
     assert.ok(featuresIn(await bundleHandler({ label: "MCP", factory })).includes("mcp"));
