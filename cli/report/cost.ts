@@ -1,4 +1,5 @@
 import type { Stage } from "../../bedrock/stages";
+import { wasCutOff } from "../../functions/protocol/cut-off-calls";
 import type { Step } from "../../functions/protocol/timeline";
 import { modelCallsBy, type Usage, usageOf } from "../../functions/protocol/usage";
 import type { SelectedModel } from "../../local/models/select";
@@ -35,10 +36,12 @@ export function costText(steps: readonly Step[], speaker: Speaker): string {
     unpriced.length > 0
       ? `No price or no token count for ${unpriced.join(", ")}. The agent's \`prices\` can give a price.`
       : costCaveat(speaker);
+  const isCutOff = steps.some((step) => step.kind === "model" && wasCutOff(step));
   const lines = [
     `${"Turn".padEnd(width)}${usageText(whole)}`,
     ...stages.map(([stage, usage]) => styled("dim", stage.padEnd(width) + usageText(usage))),
     ...(remark === undefined ? [] : [printable(remark)]),
+    ...(isCutOff && whole.usd !== undefined ? ["A call was cut off, so its dollars are estimated."] : []),
   ];
   return row("Cost", lines.join("\n"));
 }

@@ -1,19 +1,6 @@
+import { assumedTokens, wasCutOff } from "../protocol/cut-off-calls";
 import type { AgentEvent, EventOf, Tokens } from "../protocol/events";
 import { usdOf, type Price } from "../protocol/price";
-
-/** For a call that never reported its usage. Both lean to the dear side, so that cancelling saves a caller nothing. */
-const ASSUMED = { bytesAToken: 3, tokensASecond: 200 };
-
-/** A call that Bedrock refuses in one of these ways never reached the model. */
-const NOT_BILLED = new Set([
-  "AccessDeniedException",
-  "ModelNotReadyException",
-  "ResourceNotFoundException",
-  "ServiceQuotaExceededException",
-  "ServiceUnavailableException",
-  "ThrottlingException",
-  "ValidationException",
-]);
 
 type ModelCall = EventOf<"modelCall">;
 
@@ -45,14 +32,12 @@ export class CostTally {
     return usage.usd ?? (isBlank && call ? this.estimate(call, ms) : this.costOf(usage, call?.price));
   }
 
-  private failed({ failure, ms }: EventOf<"modelFailed">, call: ModelCall | undefined): number {
-    return call && !NOT_BILLED.has(failure.name) ? this.estimate(call, ms) : 0;
+  private failed(event: EventOf<"modelFailed">, call: ModelCall | undefined): number {
+    return call && wasCutOff(event) ? this.estimate(call, event.ms) : 0;
   }
 
-  private estimate({ price, prompt, settings }: ModelCall, ms: number): number {
-    const inputTokens = Buffer.byteLength(prompt) / ASSUMED.bytesAToken;
-    const outputTokens = Math.min((ms / 1000) * ASSUMED.tokensASecond, settings?.maximumLength ?? Infinity);
-    return this.costOf({ inputTokens, outputTokens, cacheReadTokens: 0, cacheWriteTokens: 0 }, price);
+  private estimate(call: ModelCall, ms: number): number {
+    return this.costOf(assumedTokens(call, ms), call.price);
   }
 
   /** Classic's traces may not say which model was called. It then counts as the agent's dearest, never as free. */

@@ -61,7 +61,7 @@ export type Happening =
       ms: number;
       parsed?: StageResult;
     }
-  | { type: "modelFailed"; failure: Failure; ms: number }
+  | { type: "modelFailed"; failure: Failure; ms: number; usd?: number }
   | { type: "pause"; calls: PausedCall[] }
   | { type: "rationale"; text: string }
   | { type: "reprompt"; message?: string }

@@ -14,7 +14,7 @@ export interface ModelStep {
   outputTokens: number;
   cacheReadTokens?: number;
   cacheWriteTokens?: number;
-  /** Unset when the model's price is unknown. */
+  /** Unset when the model's price is unknown. For a call that was cut off, it is an estimate. */
   usd?: number;
   /** Set when the call gave no output. */
   failure?: Failure;
@@ -81,9 +81,11 @@ export class TimelineBuilder {
         Object.assign(call ?? {}, { rawOutput: event.output, ...event.usage, ms: event.ms });
         note(event.parsed);
         return;
-      case "modelFailed":
-        Object.assign(call ?? {}, { failure: event.failure, ms: event.ms });
+      case "modelFailed": {
+        const { failure, ms, usd } = event;
+        Object.assign(call ?? {}, { failure, ms }, usd !== undefined && { usd });
         return;
+      }
       case "rationale":
         note({ rationale: event.text });
         return;

@@ -1,3 +1,4 @@
+import { wasCutOff } from "./cut-off-calls";
 import type { Tokens } from "./events";
 import type { ModelStep, Step } from "./timeline";
 
@@ -10,9 +11,7 @@ export interface Usage extends Tokens {
 export function usageOf(steps: readonly Step[]): Usage {
   const calls = steps.filter((step) => step.kind === "model");
   const total = (field: keyof Usage) => calls.reduce((sum, call) => sum + (call[field] ?? 0), 0);
-  const isPriced = calls.every(
-    ({ usd, rawOutput, inputTokens }) => usd !== undefined || (rawOutput === undefined && inputTokens === 0),
-  );
+  const isPriced = calls.every((call) => call.usd !== undefined || !reachedModel(call));
   return {
     inputTokens: total("inputTokens"),
     outputTokens: total("outputTokens"),
@@ -20,6 +19,10 @@ export function usageOf(steps: readonly Step[]): Usage {
     cacheWriteTokens: total("cacheWriteTokens"),
     ...(isPriced && { usd: total("usd") }),
   };
+}
+
+function reachedModel(call: ModelStep): boolean {
+  return call.rawOutput !== undefined || call.inputTokens > 0 || wasCutOff(call);
 }
 
 /** These steps' model calls, grouped in the order of each group's first. */

@@ -1,26 +1,33 @@
 import { baseModelId } from "../../bedrock/models";
-import type { Emit } from "../protocol/events";
+import { assumedTokens, wasCutOff } from "../protocol/cut-off-calls";
+import type { Emit, Happening } from "../protocol/events";
 import { type Price, usdOf } from "../protocol/price";
 import type { TurnOptions } from "./settings";
 
 type PriceList = Pick<TurnOptions, "prices" | "onlyModel">;
 
-/** Puts the model's price on each call's event, and the cost on its result's. */
+type ModelCall = Extract<Happening, { type: "modelCall" }>;
+
+/** Puts the model's price on each call's event, and the cost on that of its end. */
 export function withPrices(emit: Emit, list: PriceList): Emit {
-  const byCall = new Map<string | undefined, Price | undefined>();
+  const calls = new Map<string | undefined, ModelCall>();
   return (happening, parent) => {
-    if (happening.type === "modelCall") {
-      const price = priceOf(happening.model, list);
-      const id = emit({ ...happening, ...(price && { price }) }, parent);
-      byCall.set(id, price);
-      return id;
-    }
-    const price = byCall.get(parent);
-    // A call with no tokens at all was not free: its usage went unreported.
-    if (happening.type !== "modelResult" || !price || !Object.values(happening.usage).some(Boolean))
-      return emit(happening, parent);
-    return emit({ ...happening, usage: { ...happening.usage, usd: usdOf(happening.usage, price) } }, parent);
+    if (happening.type !== "modelCall") return emit(withCost(happening, calls.get(parent)), parent);
+    const price = priceOf(happening.model, list);
+    const call = { ...happening, ...(price && { price }) };
+    const id = emit(call, parent);
+    calls.set(id, call);
+    return id;
   };
+}
+
+function withCost(happening: Happening, call: ModelCall | undefined): Happening {
+  if (!call?.price) return happening;
+  if (happening.type === "modelFailed" && wasCutOff(happening))
+    return { ...happening, usd: usdOf(assumedTokens(call, happening.ms), call.price) };
+  // A call with no tokens at all was not free: its usage went unreported.
+  if (happening.type !== "modelResult" || !Object.values(happening.usage).some(Boolean)) return happening;
+  return { ...happening, usage: { ...happening.usage, usd: usdOf(happening.usage, call.price) } };
 }
 
 function priceOf(named: string | undefined, { prices = {}, onlyModel }: PriceList): Price | undefined {

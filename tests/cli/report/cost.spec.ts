@@ -30,6 +30,14 @@ describe("the report of a turn's cost", () => {
     assert.match(costText(STEPS, { label: "ollama:qwen3", isStandIn: false }), /An estimate: .*ollama:qwen3/);
   });
 
+  it("says when a call that was cut off is estimated", () => {
+    const cut = call("POST_PROCESSING", { usd: 0.001, failure: { name: "AbortError" } });
+    assert.match(
+      costText([...STEPS, cut], BEDROCK),
+      /Turn +\$0\.00401[^]+cut off, so its dollars are estimated/,
+    );
+  });
+
   it("names a model with no price, and gives no total", () => {
     const text = costText([...STEPS, call("PRE_PROCESSING", { model: "acme.new" })], BEDROCK);
     assert.match(text, /Turn +unknown[^]+ORCHESTRATION +\$0\.003[^]+No price .* for acme\.new/);

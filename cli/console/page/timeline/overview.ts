@@ -1,3 +1,4 @@
+import { wasCutOff } from "../../../../functions/protocol/cut-off-calls";
 import type { ModelStep } from "../../../../functions/protocol/timeline";
 import { modelCallsBy, usageOf } from "../../../../functions/protocol/usage";
 import { dollars } from "../../../report/dollars";
@@ -22,6 +23,7 @@ export function overviewOf({ events, mark, reasons, isScripted, data }: Turn): C
   const { modelSteps, toolSteps } = events;
   const usage = usageOf(modelSteps);
   const ms = [...modelSteps, ...toolSteps].reduce((sum, step) => sum + step.ms, 0);
+  const isCostEstimated = data.served.costCaveat !== undefined || modelSteps.some(wasCutOff);
   const estimated = (label: string, isEstimate: boolean) => (isEstimate ? `${label} (estimated)` : label);
   return [
     element(
@@ -30,7 +32,7 @@ export function overviewOf({ events, mark, reasons, isScripted, data }: Turn): C
       labelled("Model calls", String(modelSteps.length)),
       labelled("Tool calls", String(toolSteps.length)),
       labelled(estimated("Tokens", isScripted), tokensText(usage)),
-      labelled(estimated("Cost", data.served.costCaveat !== undefined), dollars(usage.usd)),
+      labelled(estimated("Cost", isCostEstimated), dollars(usage.usd)),
       labelled("Time in steps", `${figure(ms)} ms`),
     ),
     callout(mark, reasons),
