@@ -35,11 +35,10 @@ export function invokeAgentWith(
       sessionState: { sessionAttributes, promptSessionAttributes, ...results },
       enableTrace: true,
     });
-    const { completion = [] } = await retryThrottles(
-      () => client.send(command, { abortSignal }),
-      THROTTLED_ATTEMPTS,
-      abortSignal,
-    );
+    const { completion = [] } = await retryThrottles(() => client.send(command, { abortSignal }), {
+      attempts: THROTTLED_ATTEMPTS,
+      signal: abortSignal,
+    });
     const decoder = new TextDecoder();
     for await (const { trace, chunk, returnControl } of completion) {
       if (returnControl) yield { returnControl: returnControl as ReturnedControl };

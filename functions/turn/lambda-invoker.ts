@@ -20,7 +20,10 @@ export function lambdaInvoker(): Invoke {
       : (clients.onceOnly ??= onceOnlyLambda());
     const command = new InvokeCommand({ FunctionName: functionArn, Payload: JSON.stringify(event) });
     const send = () => lambda.send(command, { abortSignal });
-    const { FunctionError, Payload } = await retryThrottles(send, THROTTLED_ATTEMPTS, abortSignal);
+    const { FunctionError, Payload } = await retryThrottles(send, {
+      attempts: THROTTLED_ATTEMPTS,
+      signal: abortSignal,
+    });
     const payload = Payload?.transformToString() ?? "";
     if (FunctionError) throw new Error(payload);
     return tryParseJson(payload);
