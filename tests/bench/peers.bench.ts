@@ -8,7 +8,6 @@ import { deployLocally } from "../../local/deployment";
 import { evaluateStack } from "../../local/stack";
 import { Scratch } from "../tools/checkout";
 import { startConversation, type TurnMeasure } from "./peers/conversation";
-import { host } from "./peers/hosted";
 import { PRICES } from "./peers/prompt-cache";
 import { TURNS } from "./peers/scenario";
 import { LATENCY } from "./peers/simulated-bedrock";
@@ -17,13 +16,14 @@ import type { Measure } from "./run";
 import { median } from "./timing";
 
 const CONVERSATIONS = 2;
-const COLD_LOADS = 11;
+const COLD_STARTS = 7;
 
 interface Sample {
   subject: Subject;
   turns: TurnMeasure[];
   calls: Tokens[];
-  loadsMs: number[];
+  /** The CPU that a fresh process took to load, and then for its first turn. */
+  starts: { loadMs: number; turnMs: number }[];
 }
 
 const mean = (values: number[]) => sum(values) / values.length;
@@ -45,7 +45,16 @@ const ROWS: { name: string; of: (sample: Sample) => number; within?: number }[] 
     within: 1.1,
   },
   { name: "CPU a turn (ms)", of: ({ turns }) => mean(turns.map(({ cpuMs }) => cpuMs)), within: 1 },
-  { name: "cold load (ms of CPU)", of: ({ loadsMs }) => median(loadsMs), within: 1 },
+  {
+    name: "cold load (ms of CPU)",
+    of: ({ starts }) => median(starts.map(({ loadMs }) => loadMs)),
+    within: 1,
+  },
+  // A library may put off part of its loading, as Node does for `fetch`.
+  {
+    name: "cold load and first turn (ms of CPU)",
+    of: ({ starts }) => median(starts.map(({ loadMs, turnMs }) => loadMs + turnMs)),
+  },
   {
     name: "bundle (kB)",
     of: ({ subject: { turn, tool } }) =>
@@ -99,7 +108,7 @@ export async function measure(): Promise<Measure[]> {
 
 /** The subjects take turns, message by message, so that noise falls on all alike. */
 async function sampled(node: string, subjects: Subject[]): Promise<Sample[]> {
-  const samples = subjects.map((subject): Sample => ({ subject, turns: [], calls: [], loadsMs: [] }));
+  const samples = subjects.map((subject): Sample => ({ subject, turns: [], calls: [], starts: [] }));
   for (let round = 0; round < CONVERSATIONS; round++) {
     const open = await Promise.all(subjects.map((subject) => startConversation(node, subject)));
     try {
@@ -111,20 +120,18 @@ async function sampled(node: string, subjects: Subject[]): Promise<Sample[]> {
       await Promise.all(open.map(({ close }) => close()));
     }
   }
-  for (let round = 0; round < COLD_LOADS; round++)
-    for (const { subject, loadsMs } of samples) loadsMs.push(await coldLoad(node, subject));
+  for (let round = 0; round < COLD_STARTS; round++)
+    for (const { subject, starts } of samples) starts.push(await coldStart(node, subject));
   return samples;
 }
 
-/** Ours has two functions to load, and both count. */
-async function coldLoad(node: string, { turn, tool }: Subject): Promise<number> {
-  let total = 0;
-  for (const bundle of tool ? [turn, tool] : [turn]) {
-    const { load, close } = await host(node, bundle);
-    close();
-    total += load.cpuMs;
+async function coldStart(node: string, subject: Subject) {
+  const { loadMs, say, close } = await startConversation(node, subject);
+  try {
+    return { loadMs, turnMs: (await say(TURNS[0])).cpuMs };
+  } finally {
+    await close();
   }
-  return total;
 }
 
 function figures(samples: Sample[], of: (sample: Sample) => number): string {

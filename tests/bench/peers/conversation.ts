@@ -45,6 +45,8 @@ export async function startConversation(node: string, subject: Subject) {
 
   return {
     calls: bedrock.calls,
+    /** Ours has two functions to load, and both count. */
+    loadMs: turn.load.cpuMs + (tool?.load.cpuMs ?? 0),
     async say(scripted: ScriptedTurn): Promise<TurnMeasure> {
       current = scripted;
       const before = await cpuMs();
