@@ -18,6 +18,8 @@ const requestSchema = z.object({
   RequestItems: z.record(z.string(), z.unknown()).default({}),
 });
 
+const descriptionSchema = z.object({ Table: z.object({ TableStatus: z.string() }) });
+
 /** DynamoDB, with the stack's tables. They are made at the first request. */
 export function dynamoRoute({ stack, iam, note }: Context): Route {
   const tables = ofType(stack.resources, AWS_TYPES.table);
@@ -51,9 +53,14 @@ async function withTables(tables: Resource[]): Promise<Database> {
     const created = await database("CreateTable", JSON.stringify(createTableInput(table)));
     if (!created.ok) throw new Error(`The table ${table.name} cannot be made: ${await created.text()}`);
   }
-  // dynalite makes a table active on a timer.
-  await sleep(1);
+  for (const { outputs } of tables) while (await isBeingMade(database, outputs.name)) await sleep(1);
   return database;
+}
+
+/** dynalite makes a table active on a timer, and refuses calls to it until then. */
+async function isBeingMade(database: Database, TableName: unknown): Promise<boolean> {
+  const described = await database("DescribeTable", JSON.stringify({ TableName }));
+  return descriptionSchema.parse(await described.json()).Table.TableStatus === "CREATING";
 }
 
 function createTableInput({ props, outputs }: Resource): object {

@@ -1,7 +1,4 @@
-import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { CreateTableCommand, DynamoDBClient } from "@aws-sdk/client-dynamodb";
-import dynalite from "dynalite";
 import { Admission } from "../../../functions/chat/admission";
 import { TIMING, type Chat, type Job } from "../../../functions/chat/chat";
 import { DEFAULT_CHAT_LIMITS, type ChatLimits } from "../../../functions/chat/settings";
@@ -14,6 +11,7 @@ import type { RunTurn } from "../../../functions/chat/turn-runner";
 import { createRecovery, createWorker } from "../../../functions/chat/worker";
 import { DEFAULT_LIMITS } from "../../../functions/protocol/limits";
 import type { TurnEnd, TurnReply, TurnRequest } from "../../../functions/protocol/turn";
+import { startTable } from "../dynamo-table";
 
 export const PRICES = [
   { input: 1, output: 10 },
@@ -30,18 +28,12 @@ export async function until(holds: () => unknown): Promise<void> {
 
 /** The router, worker and recovery function in this process, on a real DynamoDB client. The test delivers jobs. */
 export async function startChat(limits: Partial<ChatLimits> = {}) {
-  const server = dynalite({ createTableMs: 0 }).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const dynamo = new DynamoDBClient({ endpoint: `http://127.0.0.1:${server.address().port}` });
-  await dynamo.send(
-    new CreateTableCommand({
-      TableName: "chat",
-      BillingMode: "PAY_PER_REQUEST",
-      KeySchema: [{ AttributeName: "pk", KeyType: "HASH" }],
-      AttributeDefinitions: [{ AttributeName: "pk", AttributeType: "S" }],
-    }),
-  );
-  const table = new Table(dynamo, "chat");
+  const dynamo = await startTable({
+    TableName: "chat",
+    KeySchema: [{ AttributeName: "pk", KeyType: "HASH" }],
+    AttributeDefinitions: [{ AttributeName: "pk", AttributeType: "S" }],
+  });
+  const table = new Table(dynamo.client, "chat");
   const inboxes = new Map<string, any[]>();
   const options = {
     limits: { ...DEFAULT_CHAT_LIMITS, ...limits },
@@ -116,8 +108,7 @@ export async function startChat(limits: Partial<ChatLimits> = {}) {
       };
     },
     close() {
-      dynamo.destroy();
-      server.close();
+      dynamo.close();
     },
   };
 }

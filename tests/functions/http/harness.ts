@@ -1,7 +1,5 @@
-import { once } from "node:events";
 import { Writable } from "node:stream";
-import { CreateTableCommand, DynamoDBClient, ScanCommand } from "@aws-sdk/client-dynamodb";
-import dynalite from "dynalite";
+import { ScanCommand } from "@aws-sdk/client-dynamodb";
 import type { ChatLimits } from "../../../functions/chat/settings";
 import { conversationRoutes } from "../../../functions/http/conversations/routes";
 import { CONVERSATIONS_TABLE } from "../../../functions/http/conversations/settings";
@@ -12,6 +10,7 @@ import type { Happening } from "../../../functions/protocol/events";
 import type { PausedCall, TurnEnd, TurnRequest } from "../../../functions/protocol/turn";
 import { streamedResponse } from "../../../local/gateway/streamed-response";
 import { replyOf, startChat } from "../chat/harness";
+import { startTable } from "../dynamo-table";
 
 export const SHOP = "https://shop.example.com";
 export const URL_OF_API = "http://127.0.0.1";
@@ -52,37 +51,30 @@ export function installLambdaGlobal(): () => void {
 }
 
 async function conversationsTable() {
-  const server = dynalite({ createTableMs: 0 }).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const endpoint = `http://127.0.0.1:${server.address().port}`;
-  const dynamo = new DynamoDBClient({ endpoint });
   const { hashKey, rangeKey, indexes } = CONVERSATIONS_TABLE;
   const keys = (range: string) => [
     { AttributeName: hashKey, KeyType: "HASH" as const },
     { AttributeName: range, KeyType: "RANGE" as const },
   ];
   const TableName = "conversations";
-  await dynamo.send(
-    new CreateTableCommand({
-      TableName,
-      BillingMode: "PAY_PER_REQUEST",
-      KeySchema: keys(rangeKey),
-      AttributeDefinitions: [hashKey, rangeKey, ...indexes].map((AttributeName) => ({
-        AttributeName,
-        AttributeType: "S",
-      })),
-      LocalSecondaryIndexes: indexes.map((IndexName) => ({
-        IndexName,
-        KeySchema: keys(IndexName),
-        Projection: { ProjectionType: "KEYS_ONLY" },
-      })),
-    }),
-  );
+  const { endpoint, client, close } = await startTable({
+    TableName,
+    KeySchema: keys(rangeKey),
+    AttributeDefinitions: [hashKey, rangeKey, ...indexes].map((AttributeName) => ({
+      AttributeName,
+      AttributeType: "S",
+    })),
+    LocalSecondaryIndexes: indexes.map((IndexName) => ({
+      IndexName,
+      KeySchema: keys(IndexName),
+      Projection: { ProjectionType: "KEYS_ONLY" },
+    })),
+  });
   return {
     endpoint,
-    table: new ConversationsTable(dynamo, TableName),
-    count: async () => (await dynamo.send(new ScanCommand({ TableName }))).Count,
-    close: () => (dynamo.destroy(), server.close()),
+    table: new ConversationsTable(client, TableName),
+    count: async () => (await client.send(new ScanCommand({ TableName }))).Count,
+    close,
   };
 }
 

@@ -1,15 +1,9 @@
 import assert from "node:assert/strict";
-import { once } from "node:events";
-import {
-  CreateTableCommand,
-  DynamoDBClient,
-  PutItemCommand,
-  waitUntilTableExists,
-} from "@aws-sdk/client-dynamodb";
+import { type DynamoDBClient, PutItemCommand } from "@aws-sdk/client-dynamodb";
 import { createDynamoStore } from "../../../functions/store/dynamo-store";
 import { createMemoryStore } from "../../../local/services/memory-store";
 import { daysFromNow, type RecordStore } from "../../../functions/store/record-store";
-import dynalite from "dynalite";
+import { startTable } from "../dynamo-table";
 
 const TableName = "history";
 
@@ -20,30 +14,21 @@ async function read(store: RecordStore, list: string) {
 }
 
 describe("a record store", () => {
-  const server = dynalite({ createTableMs: 0 });
   let client: DynamoDBClient;
+  let close: () => void;
 
   before(async () => {
-    await once(server.listen(0, "127.0.0.1"), "listening");
-    client = new DynamoDBClient({ endpoint: `http://127.0.0.1:${server.address().port}` });
-    await client.send(
-      new CreateTableCommand({
-        TableName,
-        BillingMode: "PAY_PER_REQUEST",
-        KeySchema: [
-          { AttributeName: "pk", KeyType: "HASH" },
-          { AttributeName: "sk", KeyType: "RANGE" },
-        ],
-        AttributeDefinitions: ["pk", "sk"].map((AttributeName) => ({ AttributeName, AttributeType: "S" })),
-      }),
-    );
-    await waitUntilTableExists({ client, minDelay: 0.05, maxDelay: 0.1, maxWaitTime: 10 }, { TableName });
+    ({ client, close } = await startTable({
+      TableName,
+      KeySchema: [
+        { AttributeName: "pk", KeyType: "HASH" },
+        { AttributeName: "sk", KeyType: "RANGE" },
+      ],
+      AttributeDefinitions: ["pk", "sk"].map((AttributeName) => ({ AttributeName, AttributeType: "S" })),
+    }));
   });
 
-  after((done) => {
-    client.destroy();
-    server.close(done);
-  });
+  after(() => close());
 
   for (const [name, create] of Object.entries({
     memory: createMemoryStore,
